@@ -1,0 +1,22 @@
+package abi
+
+// Severity ranks a diagnostic.
+type Severity uint8
+
+// A Note elaborates on the warning or error before it.
+const (
+	Note Severity = iota
+	Warning
+	Error
+)
+
+// Diagnostic is one message about the input. Line and Column count from 1; 0 means unknown.
+type Diagnostic struct {
+	Severity Severity
+	File     string
+	Line     uint32
+	Column   uint32
+	// Length is how many bytes from Column the message is about.
+	Length  uint32
+	Message string
+}

@@ -1,0 +1,77 @@
+// Package abi holds everything that crosses the sandbox wall. The guest links
+// it, so it avoids fmt, reflect and encoding/json.
+package abi
+
+// Action selects how far a request takes its inputs.
+type Action uint8
+
+const (
+	// Build turns one input, source or SPIR-V, into a program binary.
+	Build Action = iota
+	// Compile turns one input into a SPIR-V object, whose imports may stay open.
+	Compile
+	// Link joins SPIR-V objects into a program binary or, under -create-library, one object.
+	Link
+)
+
+// Output is a set of optional parts of a reply.
+type Output uint8
+
+const (
+	// WantAssembly asks for each kernel's listing, with source lines.
+	WantAssembly Output = 1 << iota
+	// WantDumps asks for the IR after each pass.
+	WantDumps
+	// WantVerify runs the IR verifier after each pass and the ISA validator on the result.
+	WantVerify
+)
+
+// File is a named input, header or dump.
+type File struct {
+	Name string
+	Data []byte
+}
+
+// SpecConstant gives a SPIR-V specialisation constant its value.
+type SpecConstant struct {
+	ID    uint32
+	Value []byte
+}
+
+// Request is one job for the compiler.
+type Request struct {
+	Action  Action
+	Device  string
+	Options string
+	// Inputs are OpenCL C or SPIR-V, told apart by SPIR-V's magic number.
+	Inputs []File
+	// Headers answer an #include before the host is asked.
+	Headers       []File
+	SpecConstants []SpecConstant
+	Want          Output
+}
+
+// Reply is the compiler's answer. A failed build has OK false and says why in Log.
+type Reply struct {
+	OK bool
+	// Log is Diagnostics as people read them.
+	Log         string
+	Diagnostics []Diagnostic
+	SPIRV       []byte
+	// Binary is a zebin; Compile, and Link to a library, leave it empty.
+	Binary  []byte
+	Kernels []KernelReport
+	Dumps   []File
+}
+
+// KernelReport describes the code of one kernel.
+type KernelReport struct {
+	Name         string
+	SIMD         uint32
+	Instructions uint32
+	Registers    uint32
+	SpillBytes   uint32
+	LocalBytes   uint32
+	// Assembly is filled under WantAssembly.
+	Assembly string
+}
