@@ -1,0 +1,144 @@
+// Package device is the table of the GPUs that clhost supports. The compiler
+// links it, so it is static data and does no work at start-up.
+package device
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Gen is a graphics generation times ten, so that generations compare in order.
+type Gen uint8
+
+// The supported generations.
+const (
+	Gen7  Gen = 70
+	Gen75 Gen = 75
+	Gen8  Gen = 80
+	Gen9  Gen = 90
+	Gen11 Gen = 110
+)
+
+// String returns the generation as Intel writes it, such as "Gen7.5".
+func (g Gen) String() string {
+	if g%10 != 0 {
+		return "Gen" + strconv.Itoa(int(g/10)) + "." + strconv.Itoa(int(g%10))
+	}
+	return "Gen" + strconv.Itoa(int(g/10))
+}
+
+// Limits that every supported device shares.
+const (
+	// MaxWorkGroupSize is 32 SIMD8 threads, which the smallest subslice holds.
+	MaxWorkGroupSize = 256
+	// LocalMemorySize is the most local memory that a work-group may use.
+	LocalMemorySize = 64 << 10
+	// Default names the device to use when the user names none.
+	Default = "cfl"
+)
+
+// A Device is a product family: chips that run the same program binaries.
+type Device struct {
+	Name     string   // what users type, such as "cfl"
+	Aliases  []string // Intel's other names for it
+	Codename string   // such as "Coffee Lake"
+	Gen      Gen
+
+	// ProductFamily and CoreFamily are the numbers in a zebin's compatibility notes.
+	ProductFamily, CoreFamily uint32
+
+	Int64      bool // the EU has 64-bit integer types
+	Float64    bool // the EU's doubles meet OpenCL's rules; elsewhere cl_khr_fp64 is software
+	Float16    bool // the EU computes in half precision
+	Mul32      bool // one mul gives the low half of a 32x32-bit product
+	SplitSends bool // sends takes its payload from two register ranges
+	// Restricted64 marks the low-power parts, where an instruction with a
+	// 64-bit operand or a dword multiply needs source and destination aligned
+	// alike, contiguous regions, direct addressing and no architecture registers.
+	Restricted64 bool
+	LLC          bool // the GPU shares the CPU's last-level cache
+
+	ThreadsPerEU int
+	ClockMHz     int // a typical top frequency
+	TimestampHz  int // used when the kernel does not report it
+
+	// Models lists the family's configurations. The first is the one simulated.
+	Models []Model
+}
+
+// A Model is one configuration of a family, and the PCI ids that it sells under.
+type Model struct {
+	Name string // such as "GT2"
+	Topology
+	PCIIDs []uint16
+}
+
+// Topology counts execution resources.
+type Topology struct {
+	Slices, SubslicesPerSlice, EUsPerSubslice int
+}
+
+// Subslices returns the number of subslices.
+func (t Topology) Subslices() int { return t.Slices * t.SubslicesPerSlice }
+
+// EUs returns the number of execution units.
+func (t Topology) EUs() int { return t.Subslices() * t.EUsPerSubslice }
+
+// Names returns each device's main name, oldest first.
+func Names() []string {
+	names := make([]string, len(All))
+	for i := range All {
+		names[i] = All[i].Name
+	}
+	return names
+}
+
+// Lookup finds a device by name, by alias or by PCI id written as 0x3e92.
+func Lookup(name string) (*Device, error) {
+	for i := range All {
+		if d := &All[i]; d.Name == name || slices.Contains(d.Aliases, name) {
+			return d, nil
+		}
+	}
+	if hex, ok := strings.CutPrefix(name, "0x"); ok {
+		if id, err := strconv.ParseUint(hex, 16, 16); err == nil {
+			if d, _ := ByPCIID(uint16(id)); d != nil {
+				return d, nil
+			}
+		}
+	}
+	return nil, errors.New("unknown device \"" + name + "\"; the known ones are " + strings.Join(Names(), ", "))
+}
+
+// MustLookup is Lookup for a name that is known to be in the table.
+func MustLookup(name string) *Device {
+	d, err := Lookup(name)
+	if err != nil {
+		panic(err)
+	}
+	return d
+}
+
+// ByPCIID finds a device and its model, or returns nils.
+func ByPCIID(id uint16) (*Device, *Model) {
+	for i := range All {
+		for j := range All[i].Models {
+			if m := &All[i].Models[j]; slices.Contains(m.PCIIDs, id) {
+				return &All[i], m
+			}
+		}
+	}
+	return nil, nil
+}
+
+// ByProductFamily finds the device that a zebin names, or returns nil.
+func ByProductFamily(family uint32) *Device {
+	for i := range All {
+		if All[i].ProductFamily == family {
+			return &All[i]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,82 @@
+package device
+
+// A Capability is an OpenCL extension or an OpenCL C 3.0 feature. The
+// compiler's macros and the host's queries both come from these lists.
+type Capability struct {
+	Name string
+	// Version is packed as cl_version: major<<22 | minor<<12 | patch.
+	Version uint32
+	// HostOnly marks an extension of the API alone, which defines no macro.
+	HostOnly bool
+	since    Gen
+}
+
+const (
+	version1 = 1 << 22
+	version3 = 3 << 22
+)
+
+var extensions = [...]Capability{
+	{Name: "cl_khr_byte_addressable_store", Version: version1},
+	{Name: "cl_khr_global_int32_base_atomics", Version: version1},
+	{Name: "cl_khr_global_int32_extended_atomics", Version: version1},
+	{Name: "cl_khr_local_int32_base_atomics", Version: version1},
+	{Name: "cl_khr_local_int32_extended_atomics", Version: version1},
+	{Name: "cl_khr_int64_base_atomics", Version: version1, since: Gen8},
+	{Name: "cl_khr_int64_extended_atomics", Version: version1, since: Gen8},
+	{Name: "cl_khr_fp16", Version: version1, since: Gen8},
+	{Name: "cl_khr_fp64", Version: version1},
+	{Name: "cl_khr_3d_image_writes", Version: version1},
+	{Name: "cl_khr_depth_images", Version: version1},
+	{Name: "cl_khr_image2d_from_buffer", Version: version1},
+	{Name: "cl_khr_subgroups", Version: version1},
+	{Name: "cl_intel_subgroups", Version: version1},
+	{Name: "cl_intel_required_subgroup_size", Version: version1},
+	{Name: "cl_khr_icd", Version: version1, HostOnly: true},
+	{Name: "cl_khr_il_program", Version: version1, HostOnly: true},
+	{Name: "cl_khr_create_command_queue", Version: version1, HostOnly: true},
+}
+
+var features = [...]Capability{
+	{Name: "__opencl_c_int64", Version: version3},
+	{Name: "__opencl_c_fp64", Version: version3},
+	{Name: "__opencl_c_images", Version: version3},
+	{Name: "__opencl_c_3d_image_writes", Version: version3},
+	{Name: "__opencl_c_read_write_images", Version: version3},
+	{Name: "__opencl_c_atomic_order_acq_rel", Version: version3},
+	{Name: "__opencl_c_atomic_order_seq_cst", Version: version3},
+	{Name: "__opencl_c_atomic_scope_device", Version: version3},
+	{Name: "__opencl_c_atomic_scope_all_devices", Version: version3},
+	{Name: "__opencl_c_generic_address_space", Version: version3},
+	{Name: "__opencl_c_program_scope_global_variables", Version: version3},
+	{Name: "__opencl_c_work_group_collective_functions", Version: version3},
+	{Name: "__opencl_c_subgroups", Version: version3},
+}
+
+// Extensions returns the device's OpenCL extensions.
+func (d *Device) Extensions() []Capability { return d.offered(extensions[:]) }
+
+// Features returns the device's OpenCL C 3.0 features.
+func (d *Device) Features() []Capability { return d.offered(features[:]) }
+
+// Has reports whether the device offers the named extension or feature.
+func (d *Device) Has(name string) bool {
+	for _, list := range [...][]Capability{extensions[:], features[:]} {
+		for i := range list {
+			if list[i].Name == name {
+				return d.Gen >= list[i].since
+			}
+		}
+	}
+	return false
+}
+
+func (d *Device) offered(all []Capability) []Capability {
+	list := make([]Capability, 0, len(all))
+	for _, c := range all {
+		if d.Gen >= c.since {
+			list = append(list, c)
+		}
+	}
+	return list
+}
