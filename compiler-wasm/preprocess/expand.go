@@ -153,6 +153,8 @@ func (p *preprocessor) expand(name token.Token, id macroID) bool {
 			p.pending = append(p.pending, token.Token{Kind: endOfMacro, Name: token.Name(id)})
 			p.push(result, shift)
 			setSpace(&p.pending[len(p.pending)-1], name)
+		} else {
+			p.passSpace(name)
 		}
 	default:
 		p.passSpace(name)

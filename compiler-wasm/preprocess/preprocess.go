@@ -35,19 +35,12 @@ const (
 // ErrNotFound is Config.ReadFile's answer for a path that holds no file.
 var ErrNotFound = errors.New("file not found")
 
-// MacroOption is one -D or -U.
-type MacroOption struct {
-	// Text is NAME, NAME=BODY or NAME(PARAMETERS)=BODY.
-	Text     string
-	Undefine bool
-}
-
 // Config is what a translation unit sees besides its own text.
 type Config struct {
 	// Predefined holds #define lines, which are read first.
 	Predefined string
-	// Macros apply in order, after Predefined.
-	Macros []MacroOption
+	// Macros are the -D and -U options. They apply in order, after Predefined.
+	Macros []abi.Define
 	// IncludeDirs are searched after the including file's directory and before the working directory.
 	IncludeDirs []string
 	// Headers answer for their names before ReadFile is asked.
@@ -163,20 +156,16 @@ func (p *preprocessor) nextLine() (firstMacro int, ok bool) {
 }
 
 // optionText spells -D and -U options as directives.
-func optionText(options []MacroOption) string {
+func optionText(options []abi.Define) string {
 	var text []byte
 	for _, option := range options {
-		line, _, _ := strings.Cut(option.Text, "\n")
-		name, body, hasBody := strings.Cut(line, "=")
-		if !hasBody {
-			body = "1"
-		}
-		// The empty line keeps a final backslash from swallowing the next option.
+		directive := "#define " + option.Name + " " + option.Value
 		if option.Undefine {
-			text = append(text, "#undef "+line+"\n\n"...)
-		} else {
-			text = append(text, "#define "+name+" "+body+"\n\n"...)
+			directive = "#undef " + option.Name
 		}
+		directive, _, _ = strings.Cut(directive, "\n")
+		// The empty line keeps a final backslash from swallowing the next option.
+		text = append(append(text, directive...), "\n\n"...)
 	}
 	return string(text)
 }
