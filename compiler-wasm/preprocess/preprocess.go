@@ -119,7 +119,7 @@ func Run(config *Config, main abi.File, names *token.Names, log *source.Log) []t
 	return append(p.out, token.Token{Kind: token.EOF, Pos: p.end})
 }
 
-// lineRoom is the free space, in tokens, below which out is doubled. Append alone grows it too timidly.
+// lineRoom is the free space, in tokens, below which out is enlarged. Append alone is too timid.
 const lineRoom = 512
 
 // nextLine obeys directives until it has put a line of text, or a pragma, on out.
@@ -133,7 +133,9 @@ func (p *preprocessor) nextLine() (firstMacro int, ok bool) {
 		}
 		start := len(p.out)
 		if cap(p.out)-start < lineRoom {
-			p.out = slices.Grow(p.out, start+lineRoom)
+			// Pages that are never touched cost less than copying, so guess high.
+			room := max(0, min(max(3*start, p.sourceBytes/2), MaxTokens-start)) + 2*lineRoom
+			p.out = append(make([]token.Token, 0, start+room), p.out...)
 		}
 		firstMacro = p.scanLine(&in.cursor, true)
 		if len(p.out) == start {
