@@ -125,6 +125,8 @@ type Func struct {
 	Lists   []Value
 	Blocks  []Block
 	Slots   []Slot
+	// Optimized marks a function that is ready to be inlined, as those of the built-in archive are.
+	Optimized bool
 
 	leaves    []Value // open-addressed, so that equal leaves are one Value
 	numLeaves int
