@@ -142,3 +142,19 @@ func ByProductFamily(family uint32) *Device {
 	}
 	return nil
 }
+
+// ThreadIDs bounds the ids by which the thread spawner indexes scratch space
+// on a chip of this family. Fused-off and absent units keep their ids.
+func (d *Device) ThreadIDs(t Topology) int {
+	switch d.Gen {
+	case Gen11: // numbered as 8 threads an EU in the largest configuration
+		return 8 * 8 * 8
+	case Gen9: // numbered as 4 subslices a slice
+		return t.Slices * 4 * 8 * d.ThreadsPerEU
+	case Gen8:
+		return t.Slices * 3 * 8 * d.ThreadsPerEU
+	case Gen75: // bit fields: 4 bits of EU and 3 of thread (WaCSScratchSize)
+		return t.Subslices() * 16 * 8
+	}
+	return t.EUs() * 8
+}

@@ -1,0 +1,194 @@
+// Package command describes the command streamer's commands and the state that
+// they point to, field by field and generation by generation. The batch
+// builder writes through these tables and the simulator reads through them.
+package command
+
+import (
+	"encoding/binary"
+	"fmt"
+	"strings"
+
+	"clhost/gpu/device"
+)
+
+var generations = [...]device.Gen{gen7, gen75, gen8, gen9, gen11}
+
+const (
+	gen7, gen75, gen8, gen9, gen11 = device.Gen7, device.Gen75, device.Gen8, device.Gen9, device.Gen11
+
+	maxDwords = 22
+)
+
+var columns = [gen11 + 1]uint8{gen7: 0, gen75: 1, gen8: 2, gen9: 3, gen11: 4}
+
+// A Layout is one kind of command or state.
+type Layout struct {
+	Name   string
+	Fields []*Field
+
+	header     uint32 // a command's first dword, less its length
+	lengthMask uint32 // 0 for state and for commands of one dword
+	dwords     [len(generations)]uint8
+	defined    [len(generations)][maxDwords]uint32 // the bits that are not reserved
+}
+
+// A Field is a run of bits, which moves between generations or is absent from some.
+type Field struct {
+	Name string
+	// IsAddress marks a field whose value keeps its position: the bits below it are zero.
+	IsAddress bool
+
+	places [len(generations)]place
+}
+
+// A place is where a field lies from one generation on. It may run into the next dword.
+type place struct {
+	since      device.Gen
+	dword, low uint8
+	mask       uint64
+}
+
+// at places a field as the manuals do: dword, then high and low bit.
+func at(since device.Gen, dword, high, low uint8) place {
+	return place{since, dword, low, (1<<(high-low+1) - 1) << low}
+}
+
+func gone(since device.Gen) place { return place{since: since} }
+
+// sizes gives a layout's dwords from each generation on.
+type sizes map[device.Gen]uint8
+
+func state(name string, dwords sizes) *Layout {
+	l := &Layout{Name: name}
+	var current uint8
+	for i, gen := range generations {
+		if size, ok := dwords[gen]; ok {
+			current = size
+		}
+		l.dwords[i] = current
+	}
+	return l
+}
+
+func (l *Layout) field(name string, places ...place) *Field {
+	f := &Field{Name: name}
+	for i, gen := range generations {
+		for _, p := range places {
+			if p.since <= gen {
+				f.places[i] = p
+			}
+		}
+		p := f.places[i]
+		l.defined[i][p.dword] |= uint32(p.mask)
+		if high := uint32(p.mask >> 32); high != 0 {
+			l.defined[i][p.dword+1] |= high
+		}
+	}
+	l.Fields = append(l.Fields, f)
+	return f
+}
+
+func (l *Layout) flag(name string, since device.Gen, dword, bit uint8) *Field {
+	return l.field(name, at(since, dword, bit, bit))
+}
+
+func (l *Layout) address(name string, places ...place) *Field {
+	f := l.field(name, places...)
+	f.IsAddress = true
+	return f
+}
+
+// Size returns the layout's usual size in bytes, or 0 if gen lacks it.
+func (l *Layout) Size(gen device.Gen) int { return 4 * int(l.dwords[columns[gen]]) }
+
+// Append adds one of the layout, with every field zero, to the end of *buffer.
+// The packet is valid until the buffer next grows.
+func (l *Layout) Append(gen device.Gen, buffer *[]byte) Packet {
+	start, size := len(*buffer), l.Size(gen)
+	*buffer = append(*buffer, make([]byte, size)...)
+	p := l.View(gen, (*buffer)[start:])
+	binary.LittleEndian.PutUint32(p.Bytes, l.header|uint32(size/4-2)&l.lengthMask)
+	return p
+}
+
+// View reads bytes, which must be at least Size long, as one of the layout.
+func (l *Layout) View(gen device.Gen, bytes []byte) Packet {
+	return Packet{Layout: l, Bytes: bytes[:l.Size(gen)], column: columns[gen]}
+}
+
+// A Packet is one command or piece of state in memory.
+type Packet struct {
+	*Layout
+	Bytes  []byte
+	column uint8
+}
+
+// Dword returns the i'th dword, or 0 past the end.
+func (p Packet) Dword(i int) uint32 {
+	if 4*i >= len(p.Bytes) {
+		return 0
+	}
+	return binary.LittleEndian.Uint32(p.Bytes[4*i:])
+}
+
+// Has reports whether the packet's generation has the field.
+func (p Packet) Has(f *Field) bool { return f.places[p.column].mask != 0 }
+
+// Offset returns the byte offset of the field's first dword.
+func (p Packet) Offset(f *Field) int { return 4 * int(f.places[p.column].dword) }
+
+// Get returns a field's value, or 0 if the generation lacks the field.
+func (p Packet) Get(f *Field) uint64 {
+	at := &f.places[p.column]
+	bits := uint64(p.Dword(int(at.dword)))
+	if at.mask>>32 != 0 {
+		bits |= uint64(p.Dword(int(at.dword)+1)) << 32
+	}
+	if f.IsAddress {
+		return bits & at.mask
+	}
+	return bits & at.mask >> at.low
+}
+
+// On reports whether a field is not zero.
+func (p Packet) On(f *Field) bool { return p.Get(f) != 0 }
+
+// Set stores a value in a field that is still zero. It does nothing if the
+// generation lacks the field.
+func (p Packet) Set(f *Field, value uint64) {
+	at := &f.places[p.column]
+	if !f.IsAddress {
+		value <<= at.low
+	}
+	for i, bits := int(at.dword), value&at.mask; bits != 0; i, bits = i+1, bits>>32 {
+		binary.LittleEndian.PutUint32(p.Bytes[4*i:], p.Dword(i)|uint32(bits))
+	}
+}
+
+// Enable sets each of the flags.
+func (p Packet) Enable(flags ...*Field) {
+	for _, f := range flags {
+		p.Set(f, 1)
+	}
+}
+
+// CheckReserved returns an error if a bit that belongs to no field is set.
+func (p Packet) CheckReserved() error {
+	for i := range min(len(p.Bytes)/4, int(p.dwords[p.column])) {
+		if stray := p.Dword(i) &^ p.defined[p.column][i]; stray != 0 {
+			return fmt.Errorf("dword %d of %s sets bits %#x, which are reserved or not modelled", i, p.Name, stray)
+		}
+	}
+	return nil
+}
+
+// String lists the fields that are not zero.
+func (p Packet) String() string {
+	var fields []string
+	for _, f := range p.Fields {
+		if p.On(f) {
+			fields = append(fields, fmt.Sprintf("%s=%#x", f.Name, p.Get(f)))
+		}
+	}
+	return p.Name + "{" + strings.Join(fields, ", ") + "}"
+}
