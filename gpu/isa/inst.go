@@ -63,7 +63,7 @@ type Inst struct {
 
 	// Desc and ExDesc are a send's descriptors; see [Message]. ExDesc omits the
 	// SFID and end-of-thread bits. With IndirectExDesc, it is the index of the
-	// word of a0 that holds the extended descriptor.
+	// dword of a0 that holds the extended descriptor.
 	Desc, ExDesc uint32
 }
 

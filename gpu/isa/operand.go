@@ -84,6 +84,8 @@ const (
 
 // Region is the layout <V;W,H> of a source, in elements: rows of W elements H
 // apart, that start V apart. A destination uses H alone.
+//
+// With W zero, the elements are V apart and Encode chooses the rows.
 type Region struct{ V, W, H uint8 }
 
 // PerRow, as the V of an Indirect source, gives each row its own address
@@ -124,17 +126,14 @@ type Operand struct {
 const IdentitySwizzle = 0xe4
 
 // Reg returns the packed vector that starts at general register n.
-// It serves as a source and as a destination, at every execution size.
 func Reg(n int, t Type) Operand { return Vector(n*RegBytes, t, 1) }
 
 // Vector returns the elements that lie stride elements apart, from a byte
 // offset into the register file. Stride 0 is a scalar.
 //
-// Its region is <stride;1,0>, which never crosses a register within a row.
-// Encode picks an equivalent region where the hardware or compaction wants one,
-// and uses V as the stride when the operand is a destination.
+// It serves as a source and as a destination, at every execution size.
 func Vector(offset int, t Type, stride int) Operand {
-	return Operand{File: GRF, Type: t, Reg: uint8(offset / RegBytes), Sub: uint8(offset % RegBytes), Region: Region{V: uint8(stride), W: 1}}
+	return Operand{File: GRF, Type: t, Reg: uint8(offset / RegBytes), Sub: uint8(offset % RegBytes), Region: Region{V: uint8(stride)}}
 }
 
 // Scalar returns the element at a byte offset into the register file.
@@ -142,7 +141,7 @@ func Scalar(offset int, t Type) Operand { return Vector(offset, t, 0) }
 
 // Arch returns a scalar of an architecture register; sub counts bytes.
 func Arch(reg, sub int, t Type) Operand {
-	return Operand{File: ARF, Type: t, Reg: uint8(reg), Sub: uint8(sub), Region: Region{W: 1}}
+	return Operand{File: ARF, Type: t, Reg: uint8(reg), Sub: uint8(sub)}
 }
 
 // Null returns the null register.
@@ -216,7 +215,7 @@ func (r Region) Element(channel int) int {
 
 // WithStride returns o with its elements stride apart.
 func (o Operand) WithStride(stride int) Operand {
-	o.Region = Region{V: uint8(stride), W: 1}
+	o.Region = Region{V: uint8(stride)}
 	return o
 }
 
@@ -249,4 +248,28 @@ func (o Operand) Neg() Operand {
 func (o Operand) Abs() Operand {
 	o.Mod = Absolute
 	return o
+}
+
+// region returns the source's region as it is encoded for an execution size.
+// Where the caller left the choice, the rows are the longest that stay inside a
+// register, since those compact best.
+func (o *Operand) region(execSize uint8) Region {
+	if o.W != 0 {
+		return o.Region
+	}
+	if o.V == 0 || execSize == 1 {
+		return Region{0, 1, 0}
+	}
+	if o.V > 4 || o.File == Indirect {
+		return Region{o.V, 1, 0}
+	}
+	step := int(o.V) * o.Type.Size()
+	w := int(min(execSize, 16))
+	for w > 1 && (w*step > RegBytes || int(o.Sub)&(w*step-1) >= step && int(o.Sub)+int(execSize-1)*step >= RegBytes) {
+		w /= 2
+	}
+	if w == 1 {
+		return Region{o.V, 1, 0}
+	}
+	return Region{uint8(w) * o.V, uint8(w), o.V}
 }
