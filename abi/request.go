@@ -75,3 +75,13 @@ type KernelReport struct {
 	// Assembly is filled under WantAssembly.
 	Assembly string
 }
+
+// Failure returns the reply of a build that failed for a reason outside its source.
+func Failure(message string) *Reply {
+	return &Reply{Log: "error: " + message + "\n", Diagnostics: []Diagnostic{{Severity: Error, Message: message}}}
+}
+
+// IsSPIRV reports whether an input starts with SPIR-V's magic number, in either byte order.
+func IsSPIRV(input []byte) bool {
+	return len(input) >= 4 && (string(input[:4]) == "\x03\x02\x23\x07" || string(input[:4]) == "\x07\x23\x02\x03")
+}

@@ -1,0 +1,111 @@
+// Package builder builds programs for the driver and the command: from the
+// cache if it can, and otherwise in the sandbox, serving local includes.
+package builder
+
+import (
+	"context"
+	"errors"
+	"os"
+	"sync"
+
+	"clhost/abi"
+	"clhost/host/cache"
+	"clhost/host/sandbox"
+)
+
+// The size bounds of the two caches.
+const (
+	programCacheBytes  = 512 << 20
+	programCacheShards = 16
+	engineCacheBytes   = 256 << 20
+)
+
+// Compiler is a sandbox or a farm.
+type Compiler interface {
+	Compile(ctx context.Context, request *abi.Request, include sandbox.Include) (*abi.Reply, error)
+}
+
+// Builder may be used concurrently.
+type Builder struct {
+	Compiler Compiler
+	// Programs is nil when no programs are cached.
+	Programs *cache.Store
+	// DumpDir, if set, receives the stages of each build.
+	DumpDir string
+}
+
+// SandboxConfig returns the engine that CLHOST_ENGINE names, with this user's cache.
+func SandboxConfig() sandbox.Config {
+	return sandbox.Config{Engine: os.Getenv("CLHOST_ENGINE"), Cache: cache.Open(engineCacheBytes, 1, cache.UserDirs("engine")...)}
+}
+
+var local = sync.OnceValue(func() *sandbox.Sandbox { return sandbox.New(SandboxConfig()) })
+
+// FromEnvironment returns a builder set up by the CLHOST_ variables.
+func FromEnvironment() *Builder {
+	b := &Builder{Compiler: local(), DumpDir: os.Getenv("CLHOST_DUMP")}
+	if os.Getenv("CLHOST_CACHE") != "off" {
+		b.Programs = cache.Open(programCacheBytes, programCacheShards, cache.UserDirs("programs")...)
+	}
+	return b
+}
+
+var shared = sync.OnceValue(FromEnvironment)
+
+// Compile builds with the process's own builder.
+func Compile(ctx context.Context, request *abi.Request) *abi.Reply {
+	return shared().Build(ctx, request)
+}
+
+// Warm loads the compiler in the background. A failure shows in the first build's log.
+func Warm() { go local().Load() } //nolint:errcheck // see above
+
+// CompilerID is what zebin.Program.Compiler holds in this program's own binaries.
+func CompilerID() string { return sandbox.CompilerID() }
+
+// Build answers a request; whatever goes wrong is in the reply's log. Headers
+// beneath sourceDirs are served like those beneath the working directory.
+func (b *Builder) Build(ctx context.Context, request *abi.Request, sourceDirs ...string) *abi.Reply {
+	options, err := abi.ParseOptions(request.Options, request.Action)
+	if err != nil {
+		return abi.Failure(err.Error())
+	}
+	include := newIncludeRule(options.IncludeDirs, sourceDirs).read
+	switch {
+	case b.DumpDir != "":
+		return b.buildAndDump(ctx, *request, include)
+	case b.Programs == nil:
+		return orFailure(b.Compiler.Compile(ctx, request, include))
+	}
+	key := programKey(request)
+	if reply := loadProgram(b.Programs, key, include); reply != nil {
+		return reply
+	}
+	var dependencies []dependency
+	reply := orFailure(b.Compiler.Compile(ctx, request, recording(include, &dependencies)))
+	if reply.OK {
+		storeProgram(b.Programs, key, dependencies, reply)
+	}
+	return reply
+}
+
+func (b *Builder) buildAndDump(ctx context.Context, request abi.Request, include sandbox.Include) *abi.Reply {
+	request.Want |= abi.WantAssembly | abi.WantDumps
+	reply, err := b.Compiler.Compile(ctx, &request, include)
+	reply = orFailure(reply, err)
+	var trace string
+	if crash, ok := errors.AsType[*sandbox.CrashError](err); ok {
+		trace = crash.Trace
+	}
+	if err := dump(b.DumpDir, &request, reply, trace); err != nil {
+		reply.Log += "warning: CLHOST_DUMP: " + err.Error() + "\n"
+	}
+	return reply
+}
+
+func orFailure(reply *abi.Reply, err error) *abi.Reply {
+	if err != nil {
+		return abi.Failure(err.Error())
+	}
+	return reply
+}

@@ -1,0 +1,38 @@
+package sandbox
+
+import (
+	"fmt"
+
+	"golang.org/x/sys/unix"
+)
+
+// linearMemory is a guest's memory: one mapping of the largest size that it
+// may reach, so that growth copies nothing and untouched pages cost nothing.
+type linearMemory struct{ bytes []byte }
+
+// reserve maps limit bytes or, under a cap on address space, as much above least as it can.
+func reserve(least, limit int) (*linearMemory, error) {
+	for size := limit; ; size /= 2 {
+		b, err := unix.Mmap(-1, 0, max(size, least), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
+		if err == nil {
+			_ = unix.Madvise(b, unix.MADV_HUGEPAGE) // saves page faults where the kernel allows it
+			return &linearMemory{b}, nil
+		}
+		if size <= least {
+			return nil, fmt.Errorf("reserving memory for the compiler: %w", err)
+		}
+	}
+}
+
+// Reallocate implements experimental.LinearMemory.
+func (m *linearMemory) Reallocate(size uint64) []byte {
+	if size > uint64(len(m.bytes)) {
+		return nil
+	}
+	return m.bytes[:size]
+}
+
+// Free implements experimental.LinearMemory. The owner calls release instead, on every path.
+func (m *linearMemory) Free() {}
+
+func (m *linearMemory) release() { _ = unix.Munmap(m.bytes) }

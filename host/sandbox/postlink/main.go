@@ -1,0 +1,74 @@
+// Postlink turns the module that Go's linker wrote into compiler.wasm.
+//
+//	postlink [-names] IN OUT
+//
+// It rewrites each function's control flow into real blocks and loops, makes
+// the guest yield to the host now and then, runs the guest's initialisation so
+// that no build has to, and stamps the module with its identity.
+package main
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"clhost/abi/zebin"
+)
+
+func main() {
+	keepNames := flag.Bool("names", false, "keep function names, for profilers")
+	flag.Parse()
+	if flag.NArg() != 2 {
+		fmt.Fprintln(os.Stderr, "usage: postlink [-names] IN OUT")
+		os.Exit(2)
+	}
+	debug.SetGCPercent(400)
+	if err := run(flag.Arg(0), flag.Arg(1), *keepNames); err != nil {
+		fmt.Fprintln(os.Stderr, "postlink:", err)
+		os.Exit(1)
+	}
+}
+
+func run(in, out string, keepNames bool) error {
+	linked, err := os.ReadFile(in)
+	if err != nil {
+		return err
+	}
+	m, err := parseModule(linked)
+	if err != nil {
+		return err
+	}
+	image, err := initialise(m)
+	if err != nil {
+		return fmt.Errorf("initialising the guest: %w", err)
+	}
+	if err := m.rewriteFunctions(image); err != nil {
+		return err
+	}
+	m.startFrom(image)
+	if !keepNames {
+		m.nameSection = nil
+	}
+	result, err := stamp(m)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(out, result, 0o644)
+}
+
+// stamp encodes the module with its own hash in place of zebin.CompilerID.
+func stamp(m *module) ([]byte, error) {
+	placeholder := []byte(zebin.CompilerID)
+	encoded := m.encode()
+	if !bytes.Contains(encoded, placeholder) && m.defines("clhost_abi_zebin.Write") {
+		return nil, errors.New("the module lacks the placeholder for its identity")
+	}
+	sum := sha256.Sum256(encoded)
+	id := []byte(hex.EncodeToString(sum[:])[:len(placeholder)])
+	return appendID(bytes.ReplaceAll(encoded, placeholder, id), id), nil
+}
