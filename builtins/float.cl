@@ -1,0 +1,125 @@
+// Math in single precision: the shared templates, then the forms that only float has.
+
+#define BITS 32
+#include "real/all.h"
+
+// Within 2.5 ULP, and nearly always correctly rounded.
+float fdiv_f32(float a, float b) {
+    // Halving b's exponent brings it within the math unit's range. a moves toward the
+    // quotient, so it overflows or underflows only if that does.
+    float scale = as_float(0x5f000000 - ((as_uint(b) & 0x7f000000) >> 1));
+    a *= scale;
+    b *= scale;
+    float r = __gen_recip(b), q = a * r;
+    return refined_or(fma(fma(-b, q, a), r, q), q);
+}
+
+float sqrt_f32(float x) {
+    bool tiny = x < FLT_MIN;
+    float y = __gen_sqrt(tiny ? x * 0x1p24f : x);
+    return tiny ? y * 0x1p-12f : y;
+}
+
+float rsqrt_f32(float x) {
+    bool tiny = x < FLT_MIN;
+    x = tiny ? x * 0x1p24f : x;
+    float y = __gen_rsqrt(x);
+    y = refined_or(rsqrt_step(x, y), y);
+    return tiny ? y * 0x1p12f : y;
+}
+
+float exp2_f32(float x) {
+    bool tiny = x < -125;
+    float y = __gen_exp2(tiny ? x + 32 : x);
+    return tiny ? y * 0x1p-32f : y;
+}
+
+// The native_ forms that are more than one instruction.
+
+float native_divide_f32(float a, float b) { return a * __gen_recip(b); }
+float native_exp_f32(float x) { return __gen_exp2(x * LOG2_E); }
+float native_exp10_f32(float x) { return __gen_exp2(x * LOG2_10); }
+float native_log_f32(float x) { return __gen_log2(x) * LN2; }
+float native_log10_f32(float x) { return __gen_log2(x) * LOG10_2; }
+float native_tan_f32(float x) { return __gen_sin(x) * __gen_recip(__gen_cos(x)); }
+
+// The half_ forms allow 8192 ULP. That is a relative bound, which the math
+// unit's logarithm, sine and cosine miss near their zeros.
+
+float half_divide_f32(float a, float b) { return fdiv_f32(a, b); }
+float half_recip_f32(float x) { return __gen_recip(x); }
+float half_sqrt_f32(float x) { return __gen_sqrt(x); }
+float half_rsqrt_f32(float x) { return __gen_rsqrt(x); }
+float half_exp_f32(float x) { return native_exp_f32(x); }
+float half_exp2_f32(float x) { return __gen_exp2(x); }
+float half_exp10_f32(float x) { return native_exp10_f32(x); }
+float half_log_f32(float x) { return log_f32(x); }
+float half_log2_f32(float x) { return log2_f32(x); }
+float half_log10_f32(float x) { return log10_f32(x); }
+float half_powr_f32(float x, float y) { return powr_f32(x, y); }
+float half_sin_f32(float x) { return times_sign(sine(reduce_moderate(fabs(x))), x); }
+float half_cos_f32(float x) { return cosine(reduce_moderate(fabs(x))); }
+float half_tan_f32(float x) { return times_sign(tangent(reduce_moderate(fabs(x))), x); }
+
+// The relaxed_ forms stand in under -cl-unsafe-math-optimizations, to its looser bounds.
+
+float relaxed_fdiv_f32(float a, float b) { return native_divide_f32(a, b); }
+float relaxed_sqrt_f32(float x) { return __gen_sqrt(x); }
+float relaxed_exp2_f32(float x) { return __gen_exp2(x); }
+float relaxed_exp10_f32(float x) { return native_exp10_f32(x); }
+
+float relaxed_rsqrt_f32(float x) {
+    float y = __gen_rsqrt(x);
+    return refined_or(rsqrt_step(x, y), y);
+}
+
+// The bound is 3 + floor(2|x|) ULP, and near zero the math unit alone may use it up.
+float relaxed_exp_f32(float x) {
+    float near_zero = fma(relaxed_exp_polynomial(x), x, 1.0f), elsewhere = native_exp_f32(x);
+    return fabs(x) < 0.5f ? near_zero : elsewhere;
+}
+
+float relaxed_powr_f32(float x, float y) { return __gen_exp2(y * __gen_log2(x)); }
+
+float relaxed_pow_f32(float x, float y) {
+    float magnitude = y == 0 ? 1 : relaxed_powr_f32(fabs(x), y);
+    return is_odd(y) ? times_sign(magnitude, x) : magnitude;
+}
+
+float relaxed_pown_f32(float x, int n) {
+    float magnitude = n == 0 ? 1 : relaxed_powr_f32(fabs(x), n);
+    return n & 1 ? times_sign(magnitude, x) : magnitude;
+}
+
+static float fraction_of(float x) { return x - rint(x); }
+
+// The angle in turns, from -1/2 to 1/2.
+static float turns(float x) { return fraction_of(x * (0.5f * INVERSE_PI)); }
+
+// The bound is 2^-11, which is tighter than the math unit's.
+float relaxed_sin_f32(float x) {
+    float t = turns(x);
+    return t * relaxed_sin_polynomial(t * t);
+}
+
+float relaxed_cos_f32(float x) {
+    float t = turns(x);
+    return fma(t * t, relaxed_cos_polynomial(t * t), 1.0f);
+}
+
+float relaxed_sincos_f32(float x, private float *cosine) {
+    *cosine = relaxed_cos_f32(x);
+    return relaxed_sin_f32(x);
+}
+
+#define FAST_GEOMETRY(vector, suffix)                                                        \
+    float fast_length_##suffix(vector v) { return __gen_sqrt(dot(v, v)); }                   \
+    float fast_distance_##suffix(vector a, vector b) { return fast_length_##suffix(a - b); } \
+    vector fast_normalize_##suffix(vector v) {                                               \
+        float square = dot(v, v);                                                            \
+        return v * (square < FLT_MIN ? 1 : __gen_rsqrt(square));                             \
+    }
+FAST_GEOMETRY(float, f32)
+FAST_GEOMETRY(float2, f32x2)
+FAST_GEOMETRY(float3, f32x3)
+FAST_GEOMETRY(float4, f32x4)

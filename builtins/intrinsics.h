@@ -1,0 +1,29 @@
+// The IR instructions that OpenCL C has no word for, and what every library file needs.
+
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+// Each rounding below is accounted for, so fusing is always spelled out.
+#pragma OPENCL FP_CONTRACT OFF
+
+#define JOIN_(a, b) a##b
+#define JOIN(a, b) JOIN_(a, b)
+
+// The math unit. Each may take a denormal for zero, and give zero for one.
+float __gen_recip(float); // 1 ULP
+float __gen_sqrt(float);  // 1 ULP
+float __gen_rsqrt(float); // 3 ULP
+float __gen_exp2(float);  // 3 ULP
+float __gen_log2(float);  // 2^-21: absolute on [1/2, 2], relative elsewhere
+float __gen_sin(float);   // 0.0008, absolute
+float __gen_cos(float);   // 0.0008, absolute
+
+// Toward zero, saturating, and 0 for NaN.
+uint __gen_ftou_f32(float);
+uint __gen_ftou_f64(double);
+
+uint __gen_low_f64(double);
+uint __gen_high_f64(double);
+double __gen_pack_f64(uint low, uint high);
+ulong __gen_pack_i64(uint low, uint high);
+
+uint __gen_shuffle_i32(uint, uint lane);

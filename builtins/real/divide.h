@@ -1,0 +1,89 @@
+// Correctly rounded division and square root, and the other roots.
+//
+// Both refine the math unit's estimate until it is one of the two neighbours of
+// the true result, and then let an exact residual choose between them.
+
+// Whether x is far enough from overflow and underflow for float's math unit and for exact residuals.
+static bool is_tame(real x) {
+    uint reach = BY_PRECISION(48, 120);
+    return (top(x) & TOP_EXPONENT) - ((BIAS - reach) << TOP_FRACTION) < (2 * reach) << TOP_FRACTION;
+}
+
+// A correction stretched by this much reaches the neighbour if that may be the nearer.
+#define OVERSHOOT ((real)1.25f)
+
+// q 2^n, where q is already rounded and the true value lies on excess's side of it.
+static real scaled_once(real q, int n, real excess) {
+    n = clamp(n, -BIAS - 64, BIAS + 64);
+    real y = scaled(q, n);
+    // Only a tie between two denormals can go the wrong way.
+    real lost = q - scaled(y, -n);
+    bool tie = scaled(fabs(lost), min(n + BIAS + FRACTION_BITS, BIAS)) == 1;
+    return tie & (lost * excess > 0) ? scaled(q + lost, n) : y;
+}
+
+real F(exact_fdiv)(real a, real b) {
+    bool tame = is_tame(a) & is_tame(b);
+    int a_exponent = 0, b_exponent = 0;
+    if (!tame) {
+        a = F(frexp)(a, &a_exponent);
+        b = F(frexp)(b, &b_exponent);
+    }
+    real q = quotient(a, b), residual = fma(-b, q, a);
+    real other = fma(residual, OVERSHOOT * inverse(b), q);
+    q = fabs(fma(-b, other, a)) < fabs(residual) ? other : q;
+    if (!tame) {
+        real finite = scaled_once(q, a_exponent - b_exponent, fma(-b, q, a) * b);
+        q = is_finite_nonzero(a * b) ? finite : a * rough_inverse(b);
+    }
+    return q;
+}
+
+// Returns m, from 1/2 to 2, such that x is m 4^n. Zeros, infinities and NaN stay.
+static real split_square(real x, private int *n) {
+    int exponent;
+    x = F(frexp)(x, &exponent);
+    *n = exponent >> 1;
+    return exponent & 1 ? x + x : x;
+}
+
+real F(exact_sqrt)(real x) {
+    bool tame = is_tame(x);
+    int n = 0;
+    if (!tame)
+        x = split_square(x, &n);
+    real y = root(x);
+    real h = HALF * __gen_rsqrt((float)x);
+#if BITS == 32
+    y = fma(fma(-y, y, x), h, y);
+#endif
+    // The root exceeds the midpoint of two neighbours just when x exceeds their product.
+    real other = fma(fma(-y, y, x), OVERSHOOT * h, y);
+    y = (fma(-y, other, x) > 0) == (other > y) ? other : y;
+    if (!tame)
+        y = (x == 0) | (x == INFINITE) ? x : y * power_of_two(n);
+    return y;
+}
+
+real F(cbrt)(real x) {
+    int exponent;
+    real m = fabs(F(frexp)(x, &exponent));
+    // A third of the exponent, rounded down.
+    int n = ((exponent + 1200) * 21846 >> 16) - 400;
+    m *= power_of_two(exponent - 3 * n);
+    real slope = __gen_exp2(__gen_log2((float)m) * -0.66666667f), y = m * slope;
+    slope *= HALF * TWO_THIRDS;
+    y = fma(fma(-(y * y), y, m), slope, y);
+#if BITS == 64
+    y = fma(fma(-(y * y), y, m), slope, y);
+#endif
+    return is_finite_nonzero(m) ? times_sign(y * power_of_two(n), x) : x;
+}
+
+real F(hypot)(real x, real y) {
+    real larger = fmax(fabs(x), fabs(y));
+    int n = moderate_exponent(larger);
+    x *= power_of_two(-n);
+    y *= power_of_two(-n);
+    return larger == INFINITE ? larger : root(fma(x, x, y * y)) * power_of_two(n);
+}

@@ -1,0 +1,46 @@
+// Exponentials: e^x is 2^n e^r, with |r| at most ln(2)/2.
+// The math unit's exp2 may use up the 3 ULP allowed, so only exp2 itself is built on it.
+
+// Beyond this, e^x overflows or vanishes even after a moderate factor.
+#define EXP_LIMIT BY_PRECISION(150, 1000)
+
+static real expm1_small(real r) { return fma(r * r, expm1_polynomial(r), r); }
+
+// Returns r.
+static real reduce_exp(real x, private int *n) {
+    real k = nearest(x * LOG2_E);
+    *n = (int)k;
+    return fma(k, -LN2_LOW, fma(k, -LN2, x));
+}
+
+// factor e^x.
+static real exp_of_pair(pair x, real factor) {
+    int n;
+    real bounded = bound(x.x, EXP_LIMIT);
+    real r = reduce_exp(bounded, &n) + (bounded == x.x ? x.y : 0);
+    return unless_nan(x.x, scaled(fma(expm1_small(r), factor, factor), n));
+}
+
+real F(exp)(real x) {
+    int n;
+    real r = reduce_exp(bound(x, EXP_LIMIT), &n);
+    return unless_nan(x, scaled(1 + expm1_small(r), n));
+}
+
+real F(exp10)(real x) {
+    real bounded = bound(x, EXP_LIMIT / 3), k = nearest(bounded * LOG2_10);
+    real r = fma(k, -LOG10_2_LOW, fma(k, -LOG10_2, bounded)) * LN10;
+    return unless_nan(x, scaled(1 + expm1_small(r), (int)k));
+}
+
+// Below this, a function such as expm1 or sinh equals its argument.
+#define NEGLIGIBLE 0x1p-60f
+
+real F(expm1)(real x) {
+    int n;
+    real r = reduce_exp(fmin(fmax(x, (real)-40), (real)BY_PRECISION(89, 710)), &n);
+    // Half the result comes first, as 2^n may overflow when the result does not.
+    real scale = power_of_two(n - 1);
+    real y = 2 * fma(expm1_small(r), scale, scale - HALF);
+    return fabs(x) > NEGLIGIBLE ? y : x;
+}

@@ -1,0 +1,26 @@
+// Rounding to integers, in floating point and in 64 bits.
+
+static bool is_integer(real x) { return rint(x) == x; }
+static bool is_odd(real x) { return fabs(fma(rint(HALF * x), (real)-2, x)) == 1; }
+
+real F(round)(real x) {
+    real whole = trunc(fabs(x));
+    return times_sign(fabs(x) - whole >= HALF ? whole + 1 : whole, x);
+}
+
+real F(modf)(real x, private real *whole) {
+    *whole = trunc(x);
+    return F(copysign)(fabs(x) == INFINITE ? 0 : x - *whole, x);
+}
+
+// Toward zero, saturating, and 0 for NaN.
+ulong F(ftou)(real x) {
+    uint high = F(__gen_ftou)(x * 0x1p-32f);
+    uint low = F(__gen_ftou)(fma((real)high, (real)-0x1p32f, x));
+    return __gen_pack_i64(x >= 0x1p64f ? UINT_MAX : low, high);
+}
+
+long F(ftos)(real x) {
+    ulong magnitude = F(ftou)(fabs(x));
+    return x >= 0x1p63f ? LONG_MAX : x <= -0x1p63f ? LONG_MIN : (long)(x < 0 ? -magnitude : magnitude);
+}

@@ -1,0 +1,95 @@
+// Sine, cosine and tangent. Each works on |x| and restores the sign.
+
+// An angle of quadrant pi/2 + r, with |r| at most pi/4.
+typedef struct {
+    real r;
+    uint quadrant;
+} angle;
+
+// Up to here, three parts of pi/2 leave r accurate even where it is smallest.
+#define MODERATE_ANGLE BY_PRECISION(0x1p17f, 0x1p30f)
+
+static angle reduce_moderate(real a) {
+    real n = nearest(a * (2 * INVERSE_PI));
+    return (angle){fma(n, -HALF_PI_LOWER, fma(n, -HALF_PI_LOW, fma(n, -HALF_PI, a))), (int)n};
+}
+
+// The word that starts n bits into high, for n < BITS.
+static ubits funnel(ubits high, ubits low, uint n) { return high << n | low >> 1 >> (BITS - 1 - n); }
+
+// Payne and Hanek's reduction: only three words of 2/pi bear on a 2/pi modulo 4.
+static angle reduce_huge(real a) {
+    ubits m = (as_ubits(a) & (((ubits)1 << FRACTION_BITS) - 1)) | (ubits)1 << FRACTION_BITS;
+    uint first_bit = (top(a) >> TOP_FRACTION) - BIAS - FRACTION_BITS - 2 + BITS, skip = first_bit % BITS;
+    constant ubits *words = two_over_pi + first_bit / BITS;
+    ubits w0 = words[0], w1 = words[1], w2 = words[2], w3 = words[3];
+    w0 = funnel(w0, w1, skip);
+    w1 = funnel(w1, w2, skip);
+    w2 = funnel(w2, w3, skip);
+
+    // The product has two bits of quadrant, then the fraction.
+    ubits carried = mul_hi(m, w2), low = m * w1 + carried;
+    ubits high = m * w0 + mul_hi(m, w1) + (low < carried);
+    uint quadrant = (high + (SIGN_BIT >> 2)) >> (BITS - 2);
+    high = funnel(high, low, 2);
+    ubits negative = -(high >> (BITS - 1));
+    high ^= negative;
+    low = (low << 2) ^ negative;
+
+    // No argument comes so near a multiple of pi/2 that high is zero.
+    uint zeros = clz(high);
+    high = funnel(high, low, zeros);
+    real leading = as_real(ONE_BITS | high << 1 >> (EXPONENT_BITS + 1));
+    real trailing = ((uint)high & ((1u << EXPONENT_BITS) - 1)) * power_of_two(1 - BITS);
+    real r = fma(leading, HALF_PI, fma(leading, HALF_PI_LOW, trailing * HALF_PI)) * power_of_two(-1 - (int)zeros);
+    return (angle){negative ? -r : r, quadrant};
+}
+
+static angle reduce(real a) {
+    angle reduced = reduce_moderate(a);
+    if ((a > MODERATE_ANGLE) & (a < INFINITE))
+        reduced = reduce_huge(a);
+    return reduced;
+}
+
+// The angle a pi. This reduction is exact.
+static angle reduce_half_turns(real a) {
+    a = fma(floor(HALF * a), (real)-2, a);
+    real n = nearest(a + a), r = fma(n, -HALF, a);
+    return (angle){fma(r, PI, r * PI_LOW), (int)n};
+}
+
+static real sin_small(real r) { return fma(r * (r * r), sin_polynomial(r * r), r); }
+static real cos_small(real r) { return fma(r * r, cos_polynomial(r * r), (real)1); }
+
+static real sine(angle a) {
+    real s = sin_small(a.r), c = cos_small(a.r), y = a.quadrant & 1 ? c : s;
+    return with_top(y, top(y) ^ (a.quadrant << 30 & TOP_SIGN));
+}
+
+static real cosine(angle a) { return sine((angle){a.r, a.quadrant + 1}); }
+
+static real tangent(angle a) {
+    real s = sin_small(a.r), c = cos_small(a.r);
+    return quotient(a.quadrant & 1 ? -c : s, a.quadrant & 1 ? s : c);
+}
+
+real F(sin)(real x) { return times_sign(sine(reduce(fabs(x))), x); }
+real F(cos)(real x) { return cosine(reduce(fabs(x))); }
+real F(tan)(real x) { return times_sign(tangent(reduce(fabs(x))), x); }
+
+real F(sincos)(real x, private real *cos_x) {
+    angle a = reduce(fabs(x));
+    *cos_x = cosine(a);
+    return times_sign(sine(a), x);
+}
+
+// Adding zero makes a zero positive.
+real F(sinpi)(real x) { return times_sign(sine(reduce_half_turns(fabs(x))) + 0, x); }
+real F(cospi)(real x) { return cosine(reduce_half_turns(fabs(x))) + 0; }
+
+real F(tanpi)(real x) {
+    angle a = reduce_half_turns(fabs(x));
+    real y = tangent(a), exact = a.quadrant & 1 ? INFINITE : 0;
+    return times_sign(a.r != 0 ? y : a.quadrant & 2 ? -exact : exact, x);
+}
