@@ -66,3 +66,52 @@ func OpenCL(n uint32) ExtInfo {
 	}
 	return ExtInfo{}
 }
+
+// MemoryAccessWords is the length of a memory operand that starts with mask.
+func MemoryAccessWords(mask uint32) int {
+	if mask&MemoryAccessAlignedMask != 0 {
+		return 2
+	}
+	return 1
+}
+
+// IDOperands appends to list the place of each word of in that is an id. An OpSwitch's cases
+// are caseWords long; openCL says whether an OpExtInst is one of OpenCL.std.
+func (in Inst) IDOperands(list []int, caseWords int, openCL bool) []int {
+	shape, end := in.Op().info().shape, len(in)
+	switch in.Op() {
+	case OpExtInst:
+		if openCL {
+			end = max(5, end-int(OpenCL(in[4]).Literals))
+		}
+	case OpSpecConstantOp:
+		if inner := Op(in[3]).info(); inner.result == 2 {
+			shape = "trl" + inner.shape[2:]
+		}
+	}
+	repeat := len(shape)
+	for i, word := 0, 1; word < end && i < len(shape); {
+		switch shape[i] {
+		case '*':
+			repeat = i + 1
+		case 't', 'r', 'i':
+			list = append(list, word)
+			word++
+		case 's':
+			word += StringWords(in[word:])
+		case 'm':
+			word += MemoryAccessWords(in[word])
+		case 'c':
+			word += caseWords
+		default:
+			word++
+		}
+		if i++; i == len(shape) {
+			i = repeat
+		}
+	}
+	return list
+}
+
+// MinWords is the length of the shortest instruction with this opcode.
+func (op Op) MinWords() int { return int(op.info().minWords) }

@@ -1,0 +1,210 @@
+package read
+
+import (
+	"slices"
+	"strconv"
+
+	"clhost/abi"
+	"clhost/compiler-wasm/ir"
+	"clhost/compiler-wasm/spirv"
+)
+
+// SpecConstants lists a module's specialisation constants, each with its default value.
+func SpecConstants(words []uint32) (list []abi.SpecConstant, err error) {
+	defer catch(&err)
+	r := newReader(words, new(Options))
+	for id := range uint32(len(r.ids)) {
+		if info := &r.ids[id]; info.marks&markSpecID != 0 && r.def(id).Op() != spirv.OpDecorationGroup {
+			value := make([]byte, min(r.typeOf(id).size, 8))
+			putBytes(value, r.scalarBits(r.def(id)))
+			list = append(list, abi.SpecConstant{ID: r.At(int(info.linkage))[3], Value: value})
+		}
+	}
+	return list, nil
+}
+
+func literal(words []uint32) uint64 {
+	if len(words) > 1 {
+		return uint64(words[0]) | uint64(words[1])<<32
+	}
+	return uint64(words[0])
+}
+
+func putBytes(b []byte, x uint64) {
+	for i := range b {
+		b[i] = byte(x >> (8 * i))
+	}
+}
+
+// scalarBits is the value of a constant that has no operands but literals.
+func (r *reader) scalarBits(in spirv.Inst) uint64 {
+	t := r.typ(in[1])
+	var x uint64
+	switch in.Op() {
+	case spirv.OpConstant, spirv.OpSpecConstant:
+		x = literal(in[3:])
+	case spirv.OpConstantTrue, spirv.OpSpecConstantTrue:
+		x = 1
+	case spirv.OpConstantSampler:
+		x = samplerBits(in[3], in[4], in[5])
+	}
+	if t.count != 1 || t.scalar == ir.Void {
+		r.wrongType(in[2])
+	}
+	if info := &r.ids[in[2]]; info.marks&markSpecID != 0 {
+		x = r.specialise(r.At(int(info.linkage))[3], t, x)
+	}
+	return x & t.scalar.Mask()
+}
+
+func (r *reader) specialise(specID uint32, t *typeInfo, x uint64) uint64 {
+	for _, s := range r.options.SpecConstants {
+		if s.ID != specID {
+			continue
+		}
+		if int64(len(s.Value)) != t.size {
+			r.refuse(0, "specialisation constant "+strconv.Itoa(int(specID))+" needs "+strconv.Itoa(int(t.size))+" bytes")
+		}
+		x = 0
+		for _, b := range slices.Backward(s.Value) {
+			x = x<<8 | uint64(b)
+		}
+		if t.scalar == ir.Bool {
+			x = min(x, 1)
+		}
+	}
+	return x
+}
+
+func isScalarConstant(op spirv.Op) bool {
+	switch op {
+	case spirv.OpConstant, spirv.OpConstantTrue, spirv.OpConstantFalse, spirv.OpConstantSampler,
+		spirv.OpSpecConstant, spirv.OpSpecConstantTrue, spirv.OpSpecConstantFalse:
+		return true
+	}
+	return false
+}
+
+// readConstant gives an id of program scope its value in the current function.
+func (r *reader) readConstant(id uint32, in spirv.Inst) {
+	at := r.at
+	r.at = int(r.Defs[id])
+	if r.nesting++; r.nesting > maxNesting {
+		r.overLimit("the nesting of constants", maxNesting)
+	}
+	switch op := in.Op(); {
+	case isScalarConstant(op):
+		bits := r.scalarBits(in)
+		r.define(id, []ir.Value{r.f.Const(r.typ(in[1]).scalar, bits)})
+	case op == spirv.OpVariable:
+		r.setResult(in, r.symbol(r.variableOf(id)))
+	case op == spirv.OpConstantNull || op == spirv.OpUndef:
+		r.readBlank(in)
+	case op == spirv.OpConstantComposite || op == spirv.OpSpecConstantComposite:
+		r.readConstruct(in)
+	case op == spirv.OpSpecConstantOp:
+		r.readExpression(in)
+	default:
+		r.at = at
+		r.fail(spirv.IDName(id) + " is not a value")
+	}
+	r.nesting--
+	r.at = at
+}
+
+// readBlank reads a null or undefined value.
+func (r *reader) readBlank(in spirv.Inst) {
+	op := ir.OpConst
+	if in.Op() == spirv.OpUndef {
+		op = ir.OpUndef
+	}
+	fields := r.fields(r.typ(in[1]))
+	r.bind(in[2], len(r.pool), len(fields))
+	for i, scalars := 0, r.reserve(len(fields)); i < len(fields); i++ {
+		scalars[i] = r.f.Leaf(op, fields[i].typ, 0)
+	}
+}
+
+// readExpression reads an OpSpecConstantOp as the instruction that it wraps, in the entry block.
+func (r *reader) readExpression(in spirv.Inst) {
+	op := spirv.Op(in[3])
+	switch {
+	case op >= spirv.OpAccessChain && op <= spirv.OpPtrAccessChain, op == spirv.OpInBoundsPtrAccessChain:
+	case op >= spirv.OpVectorShuffle && op <= spirv.OpCompositeInsert:
+	case op >= spirv.OpConvertFToU && op <= spirv.OpBitCount:
+	default:
+		r.fail(op.String() + " cannot make a constant")
+	}
+	inner := spirv.Inst(append([]uint32{spirv.Head(op, len(in)-1), in[1], in[2]}, in[4:]...))
+	r.need(inner, max(op.MinWords(), 4))
+	flags := r.flags
+	r.atEndOf(0, func() { r.readInstruction(inner) })
+	r.flags = flags
+	if r.ids[in[2]].epoch != r.epoch {
+		r.wrongType(in[2])
+	}
+}
+
+// known is a constant scalar: bits, plus the address of a variable unless that is -1.
+type known struct {
+	bits     uint64
+	variable int
+}
+
+// evaluate computes a constant expression by translating it into a function of its own.
+func (r *reader) evaluate(id uint32) []known {
+	outer := r.body
+	r.body = body{epochs: outer.epochs, nesting: outer.nesting}
+	r.begin(ir.NewFunc("", nil, nil))
+	scalars := r.value(id)
+	all := make([]known, len(r.f.Insts))
+	for v := 1; v < len(all); v++ {
+		all[v] = r.evaluateInst(&r.f.Insts[v], all)
+	}
+	results := make([]known, len(scalars))
+	for i, v := range scalars {
+		results[i] = all[v]
+	}
+	outer.epochs = r.epochs
+	r.body = outer
+	return results
+}
+
+func (r *reader) evaluateInst(in *ir.Inst, all []known) known {
+	switch in.Op {
+	case ir.OpConst, ir.OpUndef:
+		return known{uint64(in.Aux), -1}
+	case ir.OpSymbol:
+		return known{0, int(in.Aux)}
+	}
+	if in.Op.Is(ir.Pure) {
+		all[0].variable = -1
+		a, b, c := all[in.Args[0]], all[in.Args[1]], all[in.Args[2]]
+		switch {
+		case in.Op == ir.OpSelect && a.bits != 0:
+			return b
+		case in.Op == ir.OpSelect:
+			return c
+		case b.variable >= 0 || c.variable >= 0:
+		case in.Op == ir.OpPtrAdd, a.variable >= 0 && in.Op == ir.OpAdd:
+			return known{a.bits + b.bits, a.variable}
+		case a.variable < 0:
+			if bits, ok := ir.Evaluate(in.Op, in.Type, r.typeOfValue(in.Args[0]), a.bits, b.bits, c.bits); ok {
+				return known{bits, -1}
+			}
+		}
+	}
+	r.fail("a constant cannot be computed when the program is built")
+	return known{}
+}
+
+// constantInt is the value of an integer constant.
+func (r *reader) constantInt(id uint32) uint64 {
+	if t := r.typeOf(id); !t.scalar.IsInt() || t.count != 1 || int(r.Defs[id]) >= r.Functions {
+		r.fail(spirv.IDName(id) + " is not an integer constant")
+	}
+	if in := r.def(id); isScalarConstant(in.Op()) {
+		return r.scalarBits(in)
+	}
+	return r.evaluate(id)[0].bits
+}

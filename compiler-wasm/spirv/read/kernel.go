@@ -1,0 +1,181 @@
+package read
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"clhost/compiler-wasm/ir"
+	"clhost/compiler-wasm/spirv"
+)
+
+// entryPoint is an OpEntryPoint, with the offsets of its execution modes.
+type entryPoint struct {
+	at       int
+	function uint32
+	modes    []int
+}
+
+func (r *reader) noteMode(function uint32) {
+	for i := range r.entries {
+		if e := &r.entries[i]; e.function == function {
+			e.modes = append(e.modes, r.at)
+		}
+	}
+}
+
+func (r *reader) addKernel(e *entryPoint) {
+	r.at = e.at
+	name := spirv.String(r.At(e.at)[3:])
+	if name == "" || slices.ContainsFunc(r.module.Kernels, func(k ir.Kernel) bool { return k.Name == name }) {
+		r.fail("each kernel needs a name of its own")
+	}
+	params, start := r.parameters(e.function)
+	if r.typeOf(e.function).op != spirv.OpTypeVoid {
+		r.fail("a kernel must return void")
+	}
+	k := ir.Kernel{Name: name, Func: ir.NewFunc(name, nil, nil), Args: make([]ir.KernelArg, len(params))}
+	function := r.unwrap(e.function, params, start)
+	inner, _ := r.parameters(function)
+	for i, p := range params {
+		if k.Args[i] = r.describeArgument(p); k.Args[i].Name == "" {
+			k.Args[i].Name = r.nameOf(inner[i][2])
+		}
+	}
+	r.readArgumentInfo(&k)
+	for _, r.at = range e.modes {
+		r.readMode(&k, r.At(r.at))
+	}
+	r.addFunction(function, k.Func, len(r.module.Kernels))
+	r.module.Kernels = append(r.module.Kernels, k)
+}
+
+// unwrap sees through the kernels of llvm-spirv, which only pass their arguments to another function.
+func (r *reader) unwrap(function uint32, params []spirv.Inst, start int) uint32 {
+	if r.At(start).Op() != spirv.OpLabel {
+		return function
+	}
+	at := start + len(r.At(start))
+	call := r.At(at)
+	if call.Op() != spirv.OpFunctionCall || r.At(at+len(call)).Op() != spirv.OpReturn ||
+		r.typeOf(call[3]).op != spirv.OpTypeVoid {
+		return function
+	}
+	inner, _ := r.parameters(call[3])
+	passes := func(p spirv.Inst, id uint32) bool { return p[2] == id }
+	matches := func(p, q spirv.Inst) bool {
+		return p[1] == q[1] && (r.ids[p[2]].marks^r.ids[q[2]].marks)&markByValue == 0
+	}
+	if slices.EqualFunc(params, call[4:], passes) && slices.EqualFunc(params, inner, matches) {
+		return call[3]
+	}
+	return function
+}
+
+func (r *reader) describeArgument(p spirv.Inst) ir.KernelArg {
+	t, marks := r.typ(p[1]), r.ids[p[2]].marks
+	arg := ir.KernelArg{Name: r.nameOf(p[2]), Size: t.size, Align: t.align}
+	switch {
+	case t.op == spirv.OpTypePointer && t.space == ir.Private && marks&markByValue != 0:
+		object := r.typ(t.pointee)
+		arg.Size, arg.Align = object.size, r.alignmentOf(p[2], object.align)
+	case t.op == spirv.OpTypePointer && t.space != ir.Private && t.space != ir.Generic:
+		arg.Kind, arg.Space, arg.Align = ir.ArgPointer, t.space, r.alignmentOf(p[2], r.typ(t.pointee).align)
+		arg.Const = t.space == ir.Constant || marks&markNoWrite != 0
+		arg.Restrict, arg.Volatile = marks&markRestrict != 0, marks&markVolatile != 0
+	case t.op == spirv.OpTypeImage:
+		arg.Kind, arg.Space, arg.Shape, arg.Use = ir.ArgImage, ir.Global, t.shape, t.use
+	case t.op == spirv.OpTypeSampler:
+		arg.Kind = ir.ArgSampler
+	case t.op == spirv.OpTypePointer || t.scalar == ir.Bool || t.op == spirv.OpTypeEvent || t.op == spirv.OpTypeSampledImage:
+		r.fail("a kernel cannot have an argument of the type of " + spirv.IDName(p[2]))
+	}
+	if arg.Size > maxScalars {
+		r.overLimit("the size of a kernel argument", maxScalars)
+	}
+	return arg
+}
+
+// readArgumentInfo takes types and qualifiers from the strings in which llvm-spirv keeps them.
+func (r *reader) readArgumentInfo(k *ir.Kernel) {
+	if r.argumentInfo == nil {
+		r.argumentInfo = map[string]string{}
+		for _, id := range r.texts {
+			if text := spirv.String(r.def(id)[2:]); strings.HasPrefix(text, "kernel_arg_type") {
+				dot := strings.LastIndexByte(text, '.') + 1
+				r.argumentInfo[text[:dot]] = text[dot:]
+			}
+		}
+	}
+	types := r.argumentInfo["kernel_arg_type."+k.Name+"."]
+	qualifiers, qualified := r.argumentInfo["kernel_arg_type_qual."+k.Name+"."]
+	for i := range k.Args {
+		arg := &k.Args[i]
+		arg.TypeName, types, _ = strings.Cut(types, ",")
+		if qualified {
+			var q string
+			q, qualifiers, _ = strings.Cut(qualifiers, ",")
+			arg.Const = strings.Contains(q, "const") || arg.Space == ir.Constant
+			arg.Volatile, arg.Restrict = strings.Contains(q, "volatile"), strings.Contains(q, "restrict")
+		}
+	}
+}
+
+var hintTypes = [...]string{"char", "short", "int", "long", "half", "float", "double"}
+
+func (r *reader) readMode(k *ir.Kernel, in spirv.Inst) {
+	switch in[2] {
+	case spirv.ExecutionModeLocalSize, spirv.ExecutionModeLocalSizeId:
+		k.RequiredSize = r.modeSize(in)
+	case spirv.ExecutionModeLocalSizeHint, spirv.ExecutionModeLocalSizeHintId:
+		k.SizeHint = r.modeSize(in)
+	case spirv.ExecutionModeSubgroupSize:
+		r.need(in, 4)
+		k.RequiredWidth = in[3]
+	case spirv.ExecutionModeVecTypeHint:
+		if r.need(in, 4); int(in[3]&0xffff) >= len(hintTypes) {
+			r.fail("the hinted type is unknown")
+		}
+		if k.VecTypeHint = hintTypes[in[3]&0xffff]; in[3]>>16 > 1 {
+			k.VecTypeHint += strconv.Itoa(int(in[3] >> 16))
+		}
+	}
+}
+
+func (r *reader) modeSize(in spirv.Inst) [3]uint32 {
+	r.need(in, 6)
+	size := [3]uint32(in[3:])
+	for i := range size {
+		if in.Op() == spirv.OpExecutionModeId {
+			size[i] = uint32(r.constantInt(size[i]))
+		}
+		if size[i] == 0 {
+			r.fail("a work-group cannot be empty")
+		}
+	}
+	return size
+}
+
+// readArguments gives a kernel's parameters their values. A struct passed by pointer gets a private copy.
+func (r *reader) readArguments(params []spirv.Inst) {
+	for index, p := range params {
+		t := r.typ(p[1])
+		read := func(f field) ir.Value {
+			return r.fromMemory(r.f.Leaf(ir.OpArg, inMemory(f.typ), ir.ArgAux(index, f.offset)), f.typ)
+		}
+		if t.op == spirv.OpTypePointer && t.space == ir.Private {
+			object := r.typ(t.pointee)
+			to := r.temporary(object, r.alignmentOf(p[2], object.align))
+			for _, f := range r.cover(object, to.align) {
+				r.store(to, f.offset, read(f))
+			}
+			r.define(p[2], []ir.Value{to.base})
+			continue
+		}
+		fields := r.fields(t)
+		r.bind(p[2], len(r.pool), len(fields))
+		for i, scalars := 0, r.reserve(len(fields)); i < len(fields); i++ {
+			scalars[i] = read(fields[i])
+		}
+	}
+}

@@ -1,0 +1,206 @@
+package read
+
+import (
+	"math/bits"
+	"strings"
+
+	"clhost/compiler-wasm/spirv"
+)
+
+// idInfo is what the reader knows of an id.
+type idInfo struct {
+	// A value's scalars are pool[first:first+count], while epoch is the function's.
+	first, count int32
+	epoch        uint32
+	// index is 1 + the place of a type, function, variable, block or file in its table.
+	index int32
+	// name and linkage are the offsets of an OpName and of a LinkageAttributes or SpecId decoration.
+	name, linkage uint32
+	marks         mark
+	// rounding is 1 + an FPRoundingMode, and alignment 1 + a logarithm.
+	rounding, alignment uint8
+	builtIn             uint8
+}
+
+// mark is a set of decorations that have no operand.
+type mark uint16
+
+const (
+	markNoSignedWrap mark = 1 << iota
+	markNoUnsignedWrap
+	markFast
+	markSaturate
+	markPacked
+	markByValue
+	markNoWrite
+	markRestrict
+	markVolatile
+	markBuiltIn
+	markSpecID
+	markImport
+	markExport
+)
+
+// id checks that an id is within the bound.
+func (r *reader) id(id uint32) *idInfo {
+	if id >= uint32(len(r.ids)) {
+		r.fail(spirv.IDName(id) + " is outside the header's bound")
+	}
+	return &r.ids[id]
+}
+
+// def is the instruction that defines an id.
+func (r *reader) def(id uint32) spirv.Inst {
+	if id >= uint32(len(r.Defs)) || r.Defs[id] == 0 {
+		r.fail(spirv.IDName(id) + " is not defined")
+	}
+	return r.At(int(r.Defs[id]))
+}
+
+// defOf is the definition of an id that op must define.
+func (r *reader) defOf(id uint32, op spirv.Op) spirv.Inst {
+	in := r.def(id)
+	if in.Op() != op {
+		r.fail(spirv.IDName(id) + " is not an " + op.String())
+	}
+	return in
+}
+
+// nameOf is an id's linkage name, or else its debug name, or "".
+func (r *reader) nameOf(id uint32) string {
+	switch info := r.id(id); {
+	case info.marks&(markImport|markExport) != 0:
+		return spirv.String(r.At(int(info.linkage))[3:])
+	case info.name != 0:
+		return spirv.String(r.At(int(info.name))[2:])
+	}
+	return ""
+}
+
+// alignmentOf is an id's Alignment decoration, if that exceeds natural.
+func (r *reader) alignmentOf(id uint32, natural int64) int64 {
+	return max(natural, int64(1)<<r.ids[id].alignment>>1)
+}
+
+// readPreamble takes in all that precedes the functions. Constants and variables wait until they are used.
+func (r *reader) readPreamble() {
+	hasModel := false
+	for at := spirv.HeaderWords; at < r.Functions; {
+		in := r.At(at)
+		r.at = at
+		at += len(in)
+		switch op := in.Op(); op {
+		case spirv.OpName:
+			r.id(in[1]).name = uint32(r.at)
+		case spirv.OpDecorate, spirv.OpDecorateId:
+			r.decorate(in)
+		case spirv.OpGroupDecorate:
+			for _, target := range in[2:] {
+				r.id(target).inherit(r.id(in[1]))
+			}
+		case spirv.OpString:
+			r.texts = append(r.texts, in[1])
+		case spirv.OpExtInstImport:
+			r.importSet(in)
+		case spirv.OpMemoryModel:
+			if hasModel = true; in[1] != spirv.AddressingModelPhysical64 || in[2] != spirv.MemoryModelOpenCL {
+				r.fail("only Physical64 addressing with the OpenCL memory model is supported")
+			}
+		case spirv.OpSource:
+			const openCL20 = 200000
+			r.uniform = r.uniform || in[1] == spirv.SourceLanguageOpenCL_C && in[2] < openCL20
+		case spirv.OpEntryPoint:
+			if in[1] != spirv.ExecutionModelKernel {
+				r.fail("only kernels can be entry points")
+			}
+			r.entries = append(r.entries, entryPoint{at: r.at, function: in[2]})
+		case spirv.OpExecutionMode, spirv.OpExecutionModeId:
+			r.noteMode(in[1])
+		default:
+			if op >= spirv.OpTypeVoid && op <= spirv.OpTypeForwardPointer {
+				r.readType(in)
+			}
+		}
+	}
+	if r.at = 0; !hasModel {
+		r.fail("OpMemoryModel is missing")
+	}
+}
+
+func (r *reader) importSet(in spirv.Inst) {
+	switch name := spirv.String(in[2:]); {
+	case name == spirv.OpenCLStd:
+		r.ids[in[1]].index = 1
+	case name != "SPIRV.debug" && !strings.HasPrefix(name, "OpenCL.DebugInfo") && !strings.HasPrefix(name, "NonSemantic."):
+		r.fail("the instruction set '" + name + "' is not supported")
+	}
+}
+
+func (r *reader) decorate(in spirv.Inst) {
+	info := r.id(in[1])
+	switch in[2] {
+	case spirv.DecorationNoSignedWrap:
+		info.marks |= markNoSignedWrap
+	case spirv.DecorationNoUnsignedWrap:
+		info.marks |= markNoUnsignedWrap
+	case spirv.DecorationSaturatedConversion:
+		info.marks |= markSaturate
+	case spirv.DecorationCPacked:
+		info.marks |= markPacked
+	case spirv.DecorationRestrict:
+		info.marks |= markRestrict
+	case spirv.DecorationVolatile:
+		info.marks |= markVolatile
+	case spirv.DecorationFPFastMathMode:
+		if r.need(in, 4); in[3]&spirv.FPFastMathModeFastMask != 0 {
+			info.marks |= markFast
+		}
+	case spirv.DecorationFPRoundingMode:
+		r.need(in, 4)
+		info.rounding = uint8(r.roundingMode(in[3])) + 1
+	case spirv.DecorationAlignment:
+		if r.need(in, 4); in[3] != 0 {
+			info.alignment = uint8(bits.TrailingZeros32(in[3])) + 1
+		}
+	case spirv.DecorationBuiltIn:
+		r.need(in, 4)
+		info.marks |= markBuiltIn
+		info.builtIn = uint8(min(in[3], 255))
+	case spirv.DecorationFuncParamAttr:
+		r.need(in, 4)
+		info.marks |= parameterMark(in[3])
+	case spirv.DecorationSpecId:
+		r.need(in, 4)
+		info.marks |= markSpecID
+		info.linkage = uint32(r.at)
+	case spirv.DecorationLinkageAttributes:
+		r.need(in, 5)
+		info.linkage = uint32(r.at)
+		if in[len(in)-1] == spirv.LinkageTypeImport {
+			info.marks |= markImport
+		} else {
+			info.marks |= markExport
+		}
+	}
+}
+
+func parameterMark(attribute uint32) mark {
+	switch attribute {
+	case spirv.FunctionParameterAttributeByVal:
+		return markByValue
+	case spirv.FunctionParameterAttributeNoAlias:
+		return markRestrict
+	case spirv.FunctionParameterAttributeNoWrite, spirv.FunctionParameterAttributeNoReadWrite:
+		return markNoWrite
+	}
+	return 0
+}
+
+// inherit applies a decoration group.
+func (info *idInfo) inherit(group *idInfo) {
+	info.marks |= group.marks
+	info.linkage = max(info.linkage, group.linkage)
+	info.rounding = max(info.rounding, group.rounding)
+	info.alignment = max(info.alignment, group.alignment)
+	info.builtIn = max(info.builtIn, group.builtIn)
+}

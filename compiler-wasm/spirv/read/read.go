@@ -1,0 +1,146 @@
+// Package read translates OpenCL SPIR-V into the scalar IR.
+//
+// It reads only the functions, constants and variables that kernels reach. A
+// SPIR-V value becomes a list of scalars; an operation becomes IR instructions
+// or, where the IR lacks it, calls to the built-in library.
+package read
+
+import (
+	"errors"
+	"strconv"
+
+	"clhost/abi"
+	"clhost/compiler-wasm/ir"
+	"clhost/compiler-wasm/spirv"
+)
+
+// Library supplies built-in functions.
+type Library interface {
+	// Load makes the named function part of m, and gives its index in m.Funcs.
+	Load(m *ir.Module, name string) (index int, ok bool)
+}
+
+// Options say how to read a module.
+type Options struct {
+	Build         abi.Options
+	SpecConstants []abi.SpecConstant
+	// Builtin marks the built-in library's own code. Its exports are read in place
+	// of kernels, and its imports are library functions or __gen_ intrinsics.
+	Builtin bool
+}
+
+// Limits that keep a small module from asking for unbounded work.
+const (
+	maxNesting      = 255     // of types, and of constant expressions
+	maxScalars      = 1 << 16 // in one value
+	maxValues       = 1 << 23 // in all functions
+	maxTypeSize     = 1 << 40
+	maxVariableSize = 1<<31 - 1
+	maxData         = 256 << 20 // in all initialisers
+)
+
+type reader struct {
+	*spirv.Module
+	options *Options
+	library Library
+	module  *ir.Module
+
+	ids          []idInfo
+	types        []*typeInfo
+	entries      []entryPoint
+	texts        []uint32 // the ids of OpStrings
+	argumentInfo map[string]string
+	uniform      bool // whether all work-groups have the enqueued size
+	floatFlags   ir.Flags
+
+	functions  []pendingFunction
+	calls      []callEdge
+	variables  []pendingVariable
+	builtins   map[string]int
+	textCopies map[int]int
+	scratch    int // 1 + the index of the variable that work-group functions share
+	budget     int // values that may still be made
+	dataBytes  int64
+
+	at int // the offset of the instruction being read
+	body
+}
+
+// Module translates a module. A fault in its form is a *spirv.Error. The IR has
+// consistent types, but only ir.Verify checks that definitions dominate uses.
+func Module(words []uint32, library Library, options *Options) (m *ir.Module, err error) {
+	defer catch(&err)
+	r := newReader(words, options)
+	r.library = library
+	for i := range r.entries {
+		r.addKernel(&r.entries[i])
+	}
+	if options.Builtin {
+		r.addExports()
+	}
+	for r.current = 0; r.current < len(r.functions); r.current++ {
+		r.readFunction(r.functions[r.current])
+	}
+	for i := 0; i < len(r.variables); i++ {
+		r.readInitialiser(r.variables[i])
+	}
+	r.fillTexts()
+	r.checkRecursion()
+	return r.module, nil
+}
+
+func newReader(words []uint32, options *Options) *reader {
+	indexed, err := spirv.Index(words)
+	if err != nil {
+		panic(failure{err})
+	}
+	r := &reader{
+		Module: indexed, options: options, module: new(ir.Module), ids: make([]idInfo, len(indexed.Defs)),
+		types: make([]*typeInfo, 1, 64), uniform: options.Build.UniformWorkGroupSize, budget: maxValues,
+	}
+	if options.Build.MadEnable {
+		r.floatFlags |= ir.Contract
+	}
+	if options.Build.UnsafeMath && options.Build.FiniteMathOnly {
+		r.floatFlags |= ir.Contract | ir.Relaxed
+	}
+	r.readPreamble()
+	return r
+}
+
+// failure unwinds the reader to its entry point.
+type failure struct{ err error }
+
+func catch(err *error) {
+	switch p := recover().(type) {
+	case nil:
+	case failure:
+		*err = p.err
+	default:
+		panic(p)
+	}
+}
+
+// fail reports a fault in the instruction being read.
+func (r *reader) fail(problem string) {
+	panic(failure{&spirv.Error{Word: r.at, Op: spirv.Op(r.Words[r.at]), Problem: problem}})
+}
+
+// refuse reports a fault of the program rather than of its encoding, at a source line if one is known.
+func (r *reader) refuse(loc ir.Loc, problem string) {
+	if loc.Line() != 0 {
+		problem = r.module.Files[loc.File()] + ":" + strconv.Itoa(int(loc.Line())) + ": " + problem
+	}
+	panic(failure{errors.New(problem)})
+}
+
+func (r *reader) overLimit(what string, limit int64) {
+	r.refuse(r.loc, what+" is over the limit of "+strconv.FormatInt(limit, 10))
+}
+
+// need checks that an instruction has so many words.
+func (r *reader) need(in spirv.Inst, words int) {
+	if len(in) < words {
+		r.fail("too few operands")
+	}
+}
