@@ -83,14 +83,6 @@ func (r *reader) addFunction(id uint32, f *ir.Func, kernel int) {
 	r.module.Funcs = append(r.module.Funcs, f)
 }
 
-func (r *reader) addExports() {
-	for id := range uint32(len(r.ids)) {
-		if r.ids[id].marks&markExport != 0 && r.def(id).Op() == spirv.OpFunction {
-			r.reach(id)
-		}
-	}
-}
-
 // begin directs instructions to the entry block of f, in which no id has a value yet.
 func (r *reader) begin(f *ir.Func) {
 	r.epochs++
@@ -197,14 +189,11 @@ func (r *reader) readCall(in spirv.Inst) {
 
 func (r *reader) callImport(in spirv.Inst, args []ir.Value) {
 	name := r.nameOf(in[3])
-	if !r.options.Builtin {
+	op, ok := intrinsicOp(name)
+	if !ok || r.library != nil {
 		r.refuse(r.loc, "undefined function '"+name+"'")
 	}
-	if op, ok := intrinsicOp(name); ok {
-		r.readIntrinsic(in, op, args)
-	} else {
-		r.setResult(in, r.call(r.builtinIndex(name), args)...)
-	}
+	r.readIntrinsic(in, op, args)
 }
 
 // call calls one of the module's functions and gives its results.

@@ -17,8 +17,12 @@ const (
 
 // findBuiltin is the place in Module.Funcs of the variant of a library function that suits the options.
 func (r *reader) findBuiltin(name string) (index int, ok bool) {
-	if index, seen := r.builtins[name]; seen {
-		return index, index >= 0
+	index, seen := r.builtins[name]
+	if seen && r.library == nil {
+		r.calls = append(r.calls, callEdge{r.current, index, r.loc})
+	}
+	if seen || r.library == nil {
+		return index, seen && index >= 0
 	}
 	if r.options.Build.CorrectlyRoundedDivideSqrt {
 		index, ok = r.library.Load(r.module, exactPrefix+name)

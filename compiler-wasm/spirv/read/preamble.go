@@ -84,7 +84,7 @@ func (r *reader) alignmentOf(id uint32, natural int64) int64 {
 
 // readPreamble takes in all that precedes the functions. Constants and variables wait until they are used.
 func (r *reader) readPreamble() {
-	hasModel := false
+	hasModel, newestSource := false, uint32(0)
 	for at := spirv.HeaderWords; at < r.Functions; {
 		in := r.At(at)
 		r.at = at
@@ -107,8 +107,9 @@ func (r *reader) readPreamble() {
 				r.fail("only Physical64 addressing with the OpenCL memory model is supported")
 			}
 		case spirv.OpSource:
-			const openCL20 = 200000
-			r.uniform = r.uniform || in[1] == spirv.SourceLanguageOpenCL_C && in[2] < openCL20
+			if in[1] == spirv.SourceLanguageOpenCL_C {
+				newestSource = max(newestSource, in[2])
+			}
 		case spirv.OpEntryPoint:
 			if in[1] != spirv.ExecutionModelKernel {
 				r.fail("only kernels can be entry points")
@@ -122,6 +123,8 @@ func (r *reader) readPreamble() {
 			}
 		}
 	}
+	const openCL20 = 200000
+	r.uniform = r.options.Build.UniformWorkGroupSize || newestSource != 0 && newestSource < openCL20
 	if r.at = 0; !hasModel {
 		r.fail("OpMemoryModel is missing")
 	}

@@ -24,9 +24,6 @@ type Library interface {
 type Options struct {
 	Build         abi.Options
 	SpecConstants []abi.SpecConstant
-	// Builtin marks the built-in library's own code. Its exports are read in place
-	// of kernels, and its imports are library functions or __gen_ intrinsics.
-	Builtin bool
 }
 
 // Limits that keep a small module from asking for unbounded work.
@@ -42,7 +39,7 @@ const (
 type reader struct {
 	*spirv.Module
 	options *Options
-	library Library
+	library Library // nil while reading the library
 	module  *ir.Module
 
 	ids          []idInfo
@@ -75,9 +72,26 @@ func Module(words []uint32, library Library, options *Options) (m *ir.Module, er
 	for i := range r.entries {
 		r.addKernel(&r.entries[i])
 	}
-	if options.Builtin {
-		r.addExports()
+	r.readReached()
+	return r.module, nil
+}
+
+// Builtins translates the built-in library itself, whose imports are __gen_ intrinsics.
+// Its exports are the first of the module's functions, so many of them.
+func Builtins(words []uint32) (m *ir.Module, exports int, err error) {
+	defer catch(&err)
+	r := newReader(words, new(Options))
+	r.builtins = map[string]int{}
+	for id := range uint32(len(r.ids)) {
+		if r.ids[id].marks&markExport != 0 && r.def(id).Op() == spirv.OpFunction {
+			r.builtins[r.nameOf(id)] = r.reach(id)
+		}
 	}
+	r.readReached()
+	return r.module, len(r.builtins), nil
+}
+
+func (r *reader) readReached() {
 	for r.current = 0; r.current < len(r.functions); r.current++ {
 		r.readFunction(r.functions[r.current])
 	}
@@ -86,7 +100,6 @@ func Module(words []uint32, library Library, options *Options) (m *ir.Module, er
 	}
 	r.fillTexts()
 	r.checkRecursion()
-	return r.module, nil
 }
 
 func newReader(words []uint32, options *Options) *reader {
@@ -96,7 +109,7 @@ func newReader(words []uint32, options *Options) *reader {
 	}
 	r := &reader{
 		Module: indexed, options: options, module: new(ir.Module), ids: make([]idInfo, len(indexed.Defs)),
-		types: make([]*typeInfo, 1, 64), uniform: options.Build.UniformWorkGroupSize, budget: maxValues,
+		types: make([]*typeInfo, 1, 64), budget: maxValues,
 	}
 	if options.Build.MadEnable {
 		r.floatFlags |= ir.Contract

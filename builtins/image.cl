@@ -1,0 +1,21 @@
+// Corrections to the coordinates that the sampler is given.
+
+#define ADDRESS_MASK 0xe
+#define WEIGHT_STEPS 256.0f
+
+// The sampler works in fixed point with 8 fraction bits, and rounds negative
+// coordinates toward zero. That shows only where the border colour lies beside
+// the image, under CLK_ADDRESS_CLAMP.
+float image_coordinate_f32(float u, int sampler)
+{
+    bool bordered = (sampler & ADDRESS_MASK) == CLK_ADDRESS_CLAMP;
+    bool linear = sampler & CLK_FILTER_LINEAR;
+    bool normalised = sampler & CLK_NORMALIZED_COORDS_TRUE;
+
+    // Just below zero is outside the image, and must not round to texel 0.
+    float outside = -1.0f;
+    // Half a step below the nearest step gives that step whichever way halves go.
+    float snapped = mad(rint(u * WEIGHT_STEPS), 1.0f / WEIGHT_STEPS, -0.5f / WEIGHT_STEPS);
+
+    return bordered & !(linear & normalised) & (u < 0.0f) ? (linear ? snapped : outside) : u;
+}
