@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"clhost/builtins/internal/precise"
+	"clhost/builtins/precise"
 )
 
 // format is a floating-point type.

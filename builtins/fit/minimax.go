@@ -3,7 +3,7 @@ package main
 import (
 	"math"
 
-	"clhost/builtins/internal/precise"
+	"clhost/builtins/precise"
 )
 
 type num = precise.Num

@@ -1,6 +1,6 @@
 package main
 
-import "clhost/builtins/internal/precise"
+import "clhost/builtins/precise"
 
 // target is a function to approximate on [low, high].
 type target struct {
