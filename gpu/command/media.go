@@ -83,7 +83,8 @@ var (
 	LocalMemorySize    = Descriptor.field("Shared Local Memory Size", at(gen7, 5, 20, 16), at(gen8, 6, 20, 16))
 	BarrierEnable      = Descriptor.field("Barrier Enable", at(gen7, 5, 21, 21), at(gen8, 6, 21, 21))
 	RoundingMode       = Descriptor.field("Rounding Mode", at(gen7, 5, 23, 22), at(gen8, 6, 23, 22))
-	// CrossThreadRegisters are loaded before a thread's own on Haswell, and after them from Gen8 on.
+	// CrossThreadRegisters come first in memory. A thread has them before its
+	// own if they came from the CURBE, and after if from the walker's payload.
 	CrossThreadRegisters = Descriptor.field("Cross-Thread Constant Data Read Length", at(gen75, 6, 7, 0), at(gen8, 7, 7, 0))
 )
 
@@ -138,4 +139,12 @@ func ScratchCode(gen device.Gen, size uint64) (code uint64) {
 		code++
 	}
 	return code
+}
+
+// MaxCURBE returns the most registers that a work-group's CURBE may have.
+func MaxCURBE(d *device.Device, m *device.Model) int {
+	if d.Gen == gen7 && m.Subslices() == 1 {
+		return 992
+	}
+	return 2016
 }

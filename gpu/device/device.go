@@ -158,3 +158,11 @@ func (d *Device) ThreadIDs(t Topology) int {
 	}
 	return t.EUs() * 8
 }
+
+// ThreadSlotsPerEU is what MEDIA_VFE_STATE counts for each EU. Gen11 has 7 threads and wants 8.
+func (d *Device) ThreadSlotsPerEU() int {
+	if d.Gen == Gen11 {
+		return 8
+	}
+	return d.ThreadsPerEU
+}

@@ -1,0 +1,100 @@
+package batch
+
+import (
+	"errors"
+	"fmt"
+
+	"clhost/abi/zebin"
+	"clhost/gpu/command"
+	"clhost/gpu/device"
+)
+
+// ErrResources means that a launch asks for more than the hardware has.
+var ErrResources = errors.New("the kernel needs more than the GPU has")
+
+// Limits of the hardware.
+const (
+	// MaxSamplers is how many samplers a message can name.
+	MaxSamplers = 16
+	// MaxSurfaces is the binding table's size; higher indices have special meanings.
+	MaxSurfaces = 240
+	// MaxScratch is the most scratch space or private memory of a hardware thread.
+	MaxScratch = 2 << 20
+
+	payloadRegisters = 127
+)
+
+// Kernel is a kernel of a loaded program. It is immutable.
+type Kernel struct {
+	*zebin.Kernel
+	// MaxGroupSize is the most work-items that a work-group of it may have.
+	MaxGroupSize uint32
+
+	program            *Program
+	start              uint64 // offset in the program's code
+	perThread, cross   int    // payload bytes
+	surfaces, samplers int    // table entries
+}
+
+func newKernel(p *Program, z *zebin.Kernel) (*Kernel, error) {
+	k := &Kernel{Kernel: z, program: p, cross: int(z.CrossThreadBytes())}
+	// The walker cannot deliver cross-thread data alone, so a kernel without
+	// local ids gets one unused register in their place.
+	k.perThread = max(int(z.LocalIDDimensions())*k.localIDStride(), command.RegisterBytes)
+	for _, b := range z.BindingTable {
+		k.surfaces = max(k.surfaces, int(b.Slot)+1)
+	}
+	for _, s := range z.InlineSamplers {
+		k.samplers = max(k.samplers, int(s.Index)+1)
+	}
+	for i := range z.Payload {
+		if arg := &z.Payload[i]; arg.Space == zebin.Sampler {
+			k.samplers = max(k.samplers, int(arg.SamplerIndex)+1)
+		}
+	}
+	registers := (k.perThread + k.cross) / command.RegisterBytes
+	for _, limit := range [...]struct {
+		what       string
+		need, most int
+	}{
+		{"payload registers", registers, payloadRegisters},
+		{"buffers and images", k.surfaces, MaxSurfaces},
+		{"samplers", k.samplers, MaxSamplers},
+		{"bytes of scratch space a thread", int(z.ScratchBytes()), MaxScratch},
+		{"bytes of private memory a thread", int(z.PrivateBytes()), MaxScratch},
+	} {
+		if limit.need > limit.most {
+			return nil, fmt.Errorf("%w: %d %s, of at most %d", ErrResources, limit.need, limit.what, limit.most)
+		}
+	}
+	threads := p.device.GroupThreads
+	if p.device.Gen < device.Gen8 {
+		threads = min(threads, command.MaxCURBE(p.device.Device, p.device.Model)/registers)
+	}
+	k.MaxGroupSize = min(device.MaxWorkGroupSize, uint32(threads)*z.Env.SIMD)
+	return k, nil
+}
+
+// localIDStride is the bytes of one dimension's local ids.
+func (k *Kernel) localIDStride() int { return max(2*int(k.Env.SIMD), command.RegisterBytes) }
+
+// LocalBytes returns the local memory that a work-group needs with these arguments.
+func (k *Kernel) LocalBytes(args []Arg) uint64 { return k.placeLocals(args, nil) }
+
+// placeLocals lays local arguments out after the kernel's own local memory,
+// stores their offsets in payload if there is one, and returns the end.
+func (k *Kernel) placeLocals(args []Arg, payload []byte) uint64 {
+	end := uint64(k.Env.LocalBytes)
+	for i := range k.Payload {
+		if arg := &k.Payload[i]; arg.Mode == zebin.SharedLocal && int(arg.Index) < len(args) {
+			end = alignUp(end, uint64(max(arg.LocalAlignment, 4)))
+			if payload != nil {
+				putWords(payload[arg.Offset:][:arg.Size], uint32(end))
+			}
+			end += min(args[arg.Index].Local, 1<<40) // so that the sum cannot wrap
+		}
+	}
+	return end
+}
+
+func alignUp[T int | uint64](n, alignment T) T { return (n + alignment - 1) / alignment * alignment }

@@ -1,0 +1,241 @@
+package batch
+
+import (
+	"cmp"
+	"errors"
+	"sync"
+
+	"clhost/gpu/command"
+	"clhost/gpu/i915"
+)
+
+// maxInFlight bounds the memory of a queue whose user runs ahead of the GPU.
+const maxInFlight = 64
+
+// Queue runs launches in order, each seeing the writes of those before it.
+// One goroutine at a time may call Launch, Flush and Close; any may wait.
+type Queue struct {
+	device  *i915.Device
+	context *i915.Context
+
+	open             *batch // being filled, or nil
+	fence            *Fence // of the launches since the last Flush, or nil
+	scratch, private *i915.Buffer
+	localIDs         localIDs
+
+	// retiring is held by the one goroutine that waits for the oldest batch.
+	retiring sync.Mutex
+	mu       sync.Mutex // guards the following, and each fence
+	inFlight []*batch
+	spare    []*batch
+}
+
+// Fence stands for the launches between two flushes.
+type Fence struct {
+	queue   *Queue
+	pending int // batches in flight
+	err     error
+}
+
+// NewQueue creates a queue with a GPU context of its own.
+func NewQueue(d *i915.Device) (*Queue, error) {
+	context, err := d.NewContext()
+	if err != nil {
+		return nil, err
+	}
+	return &Queue{device: d, context: context}, nil
+}
+
+// Launch records a launch, and reads nothing of l afterwards. The GPU may
+// start on it at once, and does by Flush. Its program and buffers must stay
+// open until its fence is done.
+func (q *Queue) Launch(l *Launch) error {
+	g, err := l.check()
+	if err != nil {
+		return err
+	}
+	d := &dispatch{Launch: l, grid: &g}
+	if err := q.room(); err != nil {
+		return err
+	}
+	if err := q.provideMemory(d); err != nil {
+		return err
+	}
+	if q.open.threads > 0 {
+		q.open.invalidate()
+	}
+	if l.Times != nil {
+		q.open.timestamp(&l.Times.Start)
+	}
+	for groups, size := range g.regions() {
+		d.size = size
+		if err := q.run(d, groups); err != nil {
+			return err
+		}
+	}
+	q.open.flush()
+	if l.Times != nil {
+		q.open.timestamp(&l.Times.End)
+	}
+	return nil
+}
+
+// run records the walkers of one dispatch, over as many batches as it takes.
+func (q *Queue) run(d *dispatch, groups box) error {
+	simd := d.Kernel.Env.SIMD
+	d.threads = int((d.items() + simd - 1) / simd)
+	d.localIDs = q.localIDs.of(d)
+	loaded := false
+	for piece := range groups.walkers(q.device.Gen, threadsPerWalker/uint64(d.threads)) {
+		if q.open.full() || !loaded && len(q.open.heap) > heapLimit {
+			q.open.flush()
+			if err := q.room(); err != nil {
+				return err
+			}
+			loaded = false
+		}
+		if !loaded {
+			q.open.load(d)
+			loaded = true
+		}
+		q.open.walk(d, piece)
+	}
+	return nil
+}
+
+// room leaves a batch open that can take another dispatch.
+func (q *Queue) room() (err error) {
+	if q.open != nil && !q.open.full() && len(q.open.heap) <= heapLimit {
+		return nil
+	}
+	if err := q.submit(); err != nil {
+		return err
+	}
+	q.retire(func() bool { return len(q.inFlight) < maxInFlight })
+	q.mu.Lock()
+	if last := len(q.spare) - 1; last >= 0 {
+		q.open, q.spare = q.spare[last], q.spare[:last]
+	}
+	q.mu.Unlock()
+	if q.open == nil {
+		if q.open, err = newBatch(q.device); err != nil {
+			return err
+		}
+	}
+	if q.fence == nil {
+		q.fence = &Fence{queue: q}
+	}
+	q.open.fence = q.fence
+	q.open.begin()
+	return nil
+}
+
+// provideMemory gives the dispatch scratch space and private memory for every
+// hardware thread. Launches do not overlap, so they share both.
+func (q *Queue) provideMemory(d *dispatch) (err error) {
+	if size := uint64(d.Kernel.ScratchBytes()); size > 0 {
+		// Past Gen7's largest size, kernels space their threads out themselves.
+		size = max(alignUp(size, 1024), command.ScratchBytes(q.device.Gen, command.ScratchCode(q.device.Gen, size)))
+		if d.scratch, err = q.grow(&q.scratch, size, q.device.NewLowBuffer); err != nil {
+			return err
+		}
+	}
+	if size := uint64(d.Kernel.PrivateBytes()); size > 0 {
+		d.private, err = q.grow(&q.private, size, q.device.NewBuffer)
+	}
+	return err
+}
+
+func (q *Queue) grow(current **i915.Buffer, perThread uint64, allocate func(uint64) (*i915.Buffer, error)) (*i915.Buffer, error) {
+	if size := perThread * uint64(q.device.ThreadIDs); *current == nil || (*current).Size() < size {
+		larger, err := allocate(size)
+		if err != nil {
+			return nil, err
+		}
+		q.open.outgrown, *current = append(q.open.outgrown, *current), larger
+	}
+	return *current, nil
+}
+
+// submit hands the open batch, if any, to the kernel. A failure also fails its fence.
+func (q *Queue) submit() error {
+	b := q.open
+	if b == nil {
+		return nil
+	}
+	q.open = nil
+	b.end()
+	err := q.context.Submit(b.buffer, commandStart, uint32(len(b.commands)), b.uses)
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	b.fence.pending++
+	if err != nil {
+		q.recycle(b, err)
+	} else {
+		q.inFlight = append(q.inFlight, b)
+	}
+	return cmp.Or(err, b.fence.err)
+}
+
+func (q *Queue) recycle(b *batch, outcome error) {
+	b.fence.pending--
+	b.fence.err = cmp.Or(b.fence.err, outcome, closeAll(b.outgrown...))
+	b.reset()
+	q.spare = append(q.spare, b)
+}
+
+// retire waits for batches, oldest first, until done, which runs under q.mu.
+func (q *Queue) retire(done func() bool) {
+	oldest := func() *batch {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		if done() {
+			return nil
+		}
+		return q.inFlight[0]
+	}
+	for oldest() != nil {
+		q.retiring.Lock()
+		if b := oldest(); b != nil {
+			err := b.buffer.Wait()
+			if err == nil {
+				err = b.collect()
+			}
+			q.mu.Lock()
+			q.inFlight = append(q.inFlight[:0], q.inFlight[1:]...)
+			q.recycle(b, err)
+			q.mu.Unlock()
+		}
+		q.retiring.Unlock()
+	}
+}
+
+// Flush submits what is recorded, and returns the fence of the launches since
+// the last Flush. A failure to submit comes back from the fence's Wait.
+func (q *Queue) Flush() *Fence {
+	_ = q.submit()
+	fence := q.fence
+	if q.fence = nil; fence == nil {
+		return &Fence{queue: q}
+	}
+	return fence
+}
+
+// Wait sleeps until the fence's launches are over. If the GPU hung on one of
+// them, or on one before them, the error wraps i915.ErrHang; the queue stays usable.
+func (f *Fence) Wait() error {
+	f.queue.retire(func() bool { return f.pending == 0 })
+	return f.err
+}
+
+// Close waits for what has been flushed, drops the rest and frees the queue.
+func (q *Queue) Close() (err error) {
+	q.retire(func() bool { return len(q.inFlight) == 0 })
+	if q.open != nil {
+		err = q.open.close()
+	}
+	for _, b := range q.spare {
+		err = errors.Join(err, b.close())
+	}
+	return errors.Join(err, closeAll(q.scratch, q.private), q.context.Close())
+}
