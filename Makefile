@@ -1,24 +1,47 @@
-# make              bin/clhost, bin/libclhost.so and bin/compiler.wasm
-# make wasm         only what Go tests embed
-
-MAKEFLAGS += --no-builtin-rules
-.DELETE_ON_ERROR:
-
+# make                      the command, the driver and the compiler, in bin/
+# make demo                 run an OpenCL program on clhost
+# make test                 lint, then all quick tests
+# make conformance          the outside suites
+# make bench                side-by-side measurements
+# make install PREFIX=DIR   and make uninstall
+# make dist                 a .deb and a .tar.gz, in dist/
+# make wasm                 only what Go tests embed
 # TAGS=wasmtime adds the second engine.
+
+VERSION := 0.1.0
+PREFIX ?= /usr/local
 TAGS ?=
-GO_BUILD = go build -buildvcs=false -tags '$(TAGS)'
+GOLANGCI_LINT_VERSION := v2.15.0
+
+# Debian packages, which the targets that need them install.
+BUILD_PACKAGES := gcc libc6-dev opencl-c-headers
+DEMO_PACKAGES := ocl-icd-opencl-dev
+TEST_PACKAGES := $(DEMO_PACKAGES) binutils clinfo intel-opencl-icd libdrm-dev libigc-tools python3-numpy python3-pyopencl \
+	spirv-headers spirv-tools
+BENCH_PACKAGES := $(DEMO_PACKAGES) intel-opencl-icd
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.PHONY: all wasm demo test lint conformance bench install uninstall dist clean FORCE
 
 ARCHIVE := compiler-wasm/library/data/builtins.bin
 WASM := host/sandbox/module/compiler.wasm
+GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)
+LIBRARIES := bin/libclhost.so bin/clhost-farm
 
 sources = $(shell find $(1) -name '*.go' ! -name '*_test.go')
 COMPILER_SOURCES := $(call sources,abi compiler-wasm gpu/isa gpu/device) go.mod
 
-.PHONY: all wasm clean FORCE
-all: bin/clhost $(if $(wildcard cmd/libclhost/*.go),bin/libclhost.so) bin/compiler.wasm
+# Set LDFLAGS= to keep symbols.
+LDFLAGS ?= -s -w
+go_build = go build -buildvcs=false -tags '$(TAGS)' -ldflags '$(LDFLAGS) -X main.version=$(VERSION) $(1)' -o $@
+# Inside an application's process, Go must not use signals of its own accord.
+GUEST_RUNTIME := -X runtime.godebugDefault=asyncpreemptoff=1,gcshrinkstackoff=1,cgocheck=0
+
+all: bin/clhost bin/compiler.wasm $(LIBRARIES)
 wasm: $(WASM)
 
-$(ARCHIVE): $(COMPILER_SOURCES) $(wildcard builtins/*)
+$(ARCHIVE): $(COMPILER_SOURCES) $(shell find builtins -type f)
 	go run ./compiler-wasm/library/mklibrary
 	@touch $@
 
@@ -31,12 +54,73 @@ $(WASM): .build/linked.wasm $(call sources,host/sandbox/postlink host/sandbox/wa
 bin/compiler.wasm: $(WASM)
 	install -D -m 644 $< $@
 
-# Go knows best whether these are up to date.
-bin/clhost: $(WASM) FORCE
-	$(GO_BUILD) -o $@ ./cmd/clhost
+# Go knows best whether the programs are up to date.
+bin/clhost bin/clhost-farm: bin/%: $(WASM) FORCE | build-packages
+	$(call go_build) ./cmd/$*
 
-bin/libclhost.so: $(WASM) FORCE
-	$(GO_BUILD) -buildmode=c-shared -o $@ ./cmd/libclhost
+bin/libclhost.so: $(WASM) FORCE | build-packages
+	$(if $(wildcard cmd/libclhost/*.go),$(call go_build,$(GUEST_RUNTIME)) -buildmode=c-shared ./cmd/libclhost)
+
+.PHONY: build-packages demo-packages test-packages bench-packages
+build-packages:
+	@scripts/need-packages $(BUILD_PACKAGES)
+demo-packages:
+	@scripts/need-packages $(BUILD_PACKAGES) $(DEMO_PACKAGES)
+test-packages:
+	@scripts/need-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
+bench-packages:
+	@scripts/need-packages $(BUILD_PACKAGES) $(BENCH_PACKAGES)
+
+bin/demo: examples/demo.c | demo-packages
+	$(CC) -O2 -Wall -o $@ $< -lOpenCL -lm
+
+demo: demo-packages bin/clhost bin/libclhost.so bin/demo
+	bin/clhost run -- bin/demo examples bin/mandelbrot.ppm
+
+$(GOLANGCI_LINT):
+	CGO_ENABLED=0 GOBIN='$(CURDIR)/.tools' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+	mv .tools/golangci-lint $@
+
+lint: test-packages $(GOLANGCI_LINT)
+	@! gofmt -l $$(go list -f '{{.Dir}}' ./...) compiler-wasm/cmd | sort -u | sed 's/$$/ needs gofmt/' | grep .
+	go vet ./...
+	$(GOLANGCI_LINT) run
+
+test: test-packages lint all
+	bin/clhost warm
+	go test -vet=off ./...
+	go test -vet=off -tags wasmtime -run /wasmtime ./host/sandbox
+
+bench: bench-packages all
+	go run ./test/bench $(BENCH)
+
+# Recipes quote these for the shell, so they may hold spaces.
+ROOT = $(DESTDIR)$(PREFIX)
+# The loader looks only in /etc. An installation that cannot write there works through `clhost run`.
+ICD_DIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),,$(PREFIX))/etc/OpenCL/vendors
+COMPLETIONS := bash:bash-completion/completions/clhost zsh:zsh/site-functions/_clhost fish:fish/vendor_completions.d/clhost.fish
+
+install: all
+	install -D bin/clhost '$(ROOT)/bin/clhost'
+	install -D -t '$(ROOT)/lib/clhost' $(LIBRARIES)
+	install -D -m 644 -t '$(ROOT)/share/doc/clhost' LICENSE README.md docs/*.md
+	install -d '$(DESTDIR)$(ICD_DIR)' '$(ROOT)/share/man/man1'
+	realpath -ms '$(PREFIX)/lib/clhost/libclhost.so' > '$(DESTDIR)$(ICD_DIR)/clhost.icd'
+	bin/clhost manual > '$(ROOT)/share/man/man1/clhost.1'
+	set -e; for c in $(COMPLETIONS); do \
+		bin/clhost completion $${c%%:*} | install -D -m 644 /dev/stdin '$(ROOT)/share/'$${c#*:}; done
+	$(if $(DESTDIR),,-'$(ROOT)/bin/clhost' warm)
+
+uninstall:
+	rm -rf '$(ROOT)/lib/clhost' '$(ROOT)/share/doc/clhost'
+	rm -f '$(ROOT)/bin/clhost' '$(DESTDIR)$(ICD_DIR)/clhost.icd' '$(ROOT)/share/man/man1/clhost.1'
+	for c in $(COMPLETIONS); do rm -f '$(ROOT)/share/'$${c#*:}; done
+
+DIST ?= dist
+dist:
+	rm -rf .build/package
+	umask 022 && $(MAKE) install DESTDIR=.build/package PREFIX=/usr
+	scripts/package .build/package $(VERSION) '$(DIST)'
 
 clean:
 	rm -rf bin dist .build $(ARCHIVE) $(WASM)

@@ -18,16 +18,19 @@ import (
 	"clhost/abi"
 	"clhost/gpu/device"
 	"clhost/host/builder"
+	"clhost/host/farm"
 )
 
 // maxInputBytes keeps an endless input, such as a device, from filling memory.
 const maxInputBytes = 256 << 20
 
+const jobsInFlightOnFarm = 32
+
 var outputExtensions = map[string]string{"bin": ".bin", "spirv": ".spv", "asm": ".asm"}
 
 type compileFlags struct {
 	devices, includeDirs, defines []string
-	options, emit, output         string
+	options, emit, output, farm   string
 	verify, stats                 bool
 }
 
@@ -56,6 +59,7 @@ devices, OUT is a folder that receives NAME.DEVICE.bin for each.`,
 	flags.StringArrayVarP(&f.defines, "define", "D", nil, "define a macro: `NAME[=VALUE]`")
 	flags.StringVar(&f.emit, "emit", "bin", "what to write: `bin`, spirv or asm")
 	flags.StringVarP(&f.output, "output", "o", "", "write to `OUT`")
+	flags.StringVar(&f.farm, "farm", "", "compile on the farm at `URL`, with the token in "+farm.TokenVariable)
 	flags.BoolVar(&f.stats, "stats", false, "print each kernel's width, size and spills")
 	flags.BoolVar(&f.verify, "verify", false, "check the compiler's own work after each pass")
 	return cmd
@@ -66,12 +70,18 @@ func (f *compileFlags) run(ctx context.Context, files []string) error {
 	if err != nil {
 		return err
 	}
-	b := builder.FromEnvironment()
+	b, atOnce := builder.FromEnvironment(), runtime.GOMAXPROCS(0)
+	if f.farm != "" {
+		client := farm.NewClient(f.farm, os.Getenv(farm.TokenVariable))
+		client.Patience = farm.MaxWait
+		// The farm's compiler may differ from ours, so our cache must not hold its results.
+		b.Compiler, b.Programs, atOnce = client, nil, jobsInFlightOnFarm
+	}
 	progress := newProgress(len(jobs))
 	defer progress.finish()
 	inputs := map[string]func() ([]byte, error){}
 	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.SetLimit(atOnce)
 	for _, job := range jobs {
 		if inputs[job.input] == nil {
 			inputs[job.input] = sync.OnceValues(func() ([]byte, error) { return readInput(job.input) })

@@ -9,6 +9,9 @@ import (
 	"github.com/spf13/cobra"
 )
 
+// version is set by the Makefile.
+var version = "devel"
+
 // errReported ends the command with status 1 after it has said why.
 var errReported = errors.New("failed")
 
@@ -36,6 +39,7 @@ Environment:
   CLHOST_FARM_TOKEN  the farm's token
   CLHOST_DUMP=DIR    write the source, SPIR-V, IR and assembly of each build
   CLHOST_STATS=FILE  write one JSON line per simulated dispatch`,
+		Version:       version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -43,7 +47,14 @@ Environment:
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		runCommand(),
 		compileCommand(),
+		disasmCommand(),
+		devicesCommand(),
+		serveCommand(),
+		workerCommand(),
+		warmCommand(),
+		manualCommand(),
 	)
 	return root
 }

@@ -10,6 +10,7 @@ import (
 
 	"clhost/abi"
 	"clhost/host/cache"
+	"clhost/host/farm"
 	"clhost/host/sandbox"
 )
 
@@ -41,7 +42,7 @@ func SandboxConfig() sandbox.Config {
 
 var local = sync.OnceValue(func() *sandbox.Sandbox { return sandbox.New(SandboxConfig()) })
 
-// FromEnvironment returns a builder set up by the CLHOST_ variables.
+// FromEnvironment returns a local builder set up by the CLHOST_ variables.
 func FromEnvironment() *Builder {
 	b := &Builder{Compiler: local(), DumpDir: os.Getenv("CLHOST_DUMP")}
 	if os.Getenv("CLHOST_CACHE") != "off" {
@@ -50,15 +51,30 @@ func FromEnvironment() *Builder {
 	return b
 }
 
-var shared = sync.OnceValue(FromEnvironment)
+// forDriver also follows CLHOST_FARM.
+func forDriver() *Builder {
+	b := FromEnvironment()
+	if url := os.Getenv("CLHOST_FARM"); url != "" {
+		client := farm.NewClient(url, os.Getenv(farm.TokenVariable))
+		client.RequireCompiler = CompilerID()
+		b.Compiler = farmFirst{client, b.Compiler}
+	}
+	return b
+}
 
-// Compile builds with the process's own builder.
+var shared = sync.OnceValue(forDriver)
+
+// Compile builds for the driver.
 func Compile(ctx context.Context, request *abi.Request) *abi.Reply {
 	return shared().Build(ctx, request)
 }
 
 // Warm loads the compiler in the background. A failure shows in the first build's log.
-func Warm() { go local().Load() } //nolint:errcheck // see above
+func Warm() {
+	if os.Getenv("CLHOST_FARM") == "" {
+		go local().Load() //nolint:errcheck // see above
+	}
+}
 
 // CompilerID is what zebin.Program.Compiler holds in this program's own binaries.
 func CompilerID() string { return sandbox.CompilerID() }

@@ -15,7 +15,7 @@ func reserve(least, limit int) (*linearMemory, error) {
 	for size := limit; ; size /= 2 {
 		b, err := unix.Mmap(-1, 0, max(size, least), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
 		if err == nil {
-			_ = unix.Madvise(b, unix.MADV_HUGEPAGE) // saves page faults where the kernel allows it
+			adviseHugePages(b)
 			return &linearMemory{b}, nil
 		}
 		if size <= least {
@@ -36,3 +36,6 @@ func (m *linearMemory) Reallocate(size uint64) []byte {
 func (m *linearMemory) Free() {}
 
 func (m *linearMemory) release() { _ = unix.Munmap(m.bytes) }
+
+// adviseHugePages saves most page faults, where the kernel allows it.
+func adviseHugePages(memory []byte) { _ = unix.Madvise(memory, unix.MADV_HUGEPAGE) }

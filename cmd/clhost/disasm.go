@@ -1,0 +1,77 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"clhost/abi/zebin"
+	"clhost/abi/zebin/load"
+	"clhost/gpu/device"
+	"clhost/gpu/isa"
+)
+
+func disasmCommand() *cobra.Command {
+	var only string
+	cmd := &cobra.Command{
+		Use:   "disasm FILE",
+		Short: "Print the code of a program binary",
+		Long:  "Print the kernels of a program binary, clhost's or that of 'ocloc --format zebin', in the syntax of Intel's assembler.",
+		Example: `  clhost disasm saxpy.bin
+  clhost disasm filters.bin --kernel blur`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			data, err := readInput(args[0])
+			if err != nil {
+				return err
+			}
+			listing, err := disassemble(data, only)
+			if err != nil {
+				return fmt.Errorf("%s: %w", args[0], err)
+			}
+			_, err = os.Stdout.Write(listing)
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&only, "kernel", "", "print only the kernel `NAME`")
+	return cmd
+}
+
+func disassemble(data []byte, only string) ([]byte, error) {
+	program, err := load.Program(data)
+	if err != nil {
+		return nil, err
+	}
+	target, err := targetOf(program)
+	if err != nil {
+		return nil, err
+	}
+	var listing []byte
+	for i := range program.Kernels {
+		k := &program.Kernels[i]
+		if only != "" && k.Name != only {
+			continue
+		}
+		code, err := isa.Disassemble(isa.Gen(target.Gen), k.Code)
+		if err != nil {
+			return nil, fmt.Errorf("kernel %q: %w", k.Name, err)
+		}
+		listing = fmt.Appendf(listing, "// kernel %q for %s: SIMD%d, %d bytes of code, %d of local memory, %d of scratch per thread\n%s\n",
+			k.Name, target.Name, k.Env.SIMD, len(k.Code), k.Env.LocalBytes, k.ScratchBytes(), code)
+	}
+	if only != "" && listing == nil {
+		return nil, fmt.Errorf("no kernel is named %q", only)
+	}
+	return listing, nil
+}
+
+func targetOf(program *zebin.Program) (*device.Device, error) {
+	if program.Device != "" {
+		return device.Lookup(program.Device)
+	}
+	if target := device.ByProductFamily(program.ProductFamily); target != nil {
+		return target, nil
+	}
+	return nil, fmt.Errorf("its device, of product family %d, is not one of Gen7 to Gen11", program.ProductFamily)
+}

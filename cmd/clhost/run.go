@@ -1,0 +1,106 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"clhost/gpu/device"
+	"clhost/gpu/i915"
+)
+
+const simVariable = "CLHOST_SIM"
+
+type runFlags struct{ sim, driver string }
+
+func runCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run [--sim NAME] -- APP [ARG...]",
+		Short: "Run an OpenCL application on clhost",
+		Long: `Run an OpenCL application with clhost as its only platform: on the machine's
+GPU or, where there is none that clhost can use, on a simulated ` + device.Default + `.`,
+		Example: `  clhost run -- clinfo
+  clhost run --sim hsw -- python3 saxpy.py
+  clhost run --sim skl --driver system -- clinfo`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error { return f.run(args) },
+	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false)
+	flags.StringVar(&f.sim, "sim", "", "simulate the GPU `NAME`: "+strings.Join(device.Names(), " "))
+	flags.StringVar(&f.driver, "driver", "clhost", "`clhost`, or system for the system's own drivers on the simulated GPU")
+	return cmd
+}
+
+func (f *runFlags) run(args []string) error {
+	app, err := exec.LookPath(args[0])
+	if err != nil {
+		return err
+	}
+	if f.sim == "" {
+		f.sim = os.Getenv(simVariable)
+	}
+	environment, err := f.environment()
+	if err != nil {
+		return err
+	}
+	for name, value := range environment {
+		if err := os.Setenv(name, value); err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("%s: %w", app, syscall.Exec(app, args, os.Environ()))
+}
+
+func (f *runFlags) environment() (map[string]string, error) {
+	if f.sim != "" {
+		if _, err := device.Lookup(f.sim); err != nil {
+			return nil, err
+		}
+	}
+	switch f.driver {
+	case "clhost":
+		library, err := companion("libclhost.so")
+		if err != nil {
+			return nil, err
+		}
+		// The first is for ocl-icd; Khronos's loader needs both.
+		environment := map[string]string{"OCL_ICD_VENDORS": library, "OCL_ICD_FILENAMES": library}
+		if f.sim == "" {
+			f.sim = simulateIfNeeded()
+		}
+		if f.sim != "" {
+			environment[simVariable] = f.sim
+		}
+		return environment, nil
+	case "system":
+		if f.sim == "" {
+			return nil, errors.New("--driver system needs --sim NAME")
+		}
+		library, err := companion("libclhost-sim.so")
+		if err == nil && strings.ContainsAny(library, " :") {
+			err = fmt.Errorf("LD_PRELOAD cannot name %s, which has a space or a colon", library)
+		}
+		return map[string]string{simVariable: f.sim, "LD_PRELOAD": strings.TrimSpace(library + " " + os.Getenv("LD_PRELOAD"))}, err
+	}
+	return nil, fmt.Errorf("--driver takes clhost or system, not %q", f.driver)
+}
+
+// simulateIfNeeded returns no name if the machine has a usable GPU.
+func simulateIfNeeded() string {
+	reason := "no Intel GPU found"
+	for _, found := range i915.Discover() {
+		if found.Err == nil {
+			return ""
+		}
+		reason = fmt.Sprintf("%s: %v", found.Path, found.Err)
+	}
+	fmt.Fprintf(os.Stderr, "clhost: %s; running on a simulated %s\n", reason, device.Default)
+	return device.Default
+}
