@@ -1,0 +1,217 @@
+package cl
+
+import (
+	"slices"
+	"sync/atomic"
+	"time"
+)
+
+// Event is a command and its progress, or a user event.
+type Event struct {
+	counted
+	context *Context
+	queue   *Queue // nil for a user event
+	command uint32
+	status  atomic.Int32
+
+	// A command runs on the CPU, launches a kernel, or only orders others.
+	run    func()
+	launch *launch
+	uses   []*counted // held until the command ends
+	waits  []*Event   // the command fails if one of these did
+
+	// Guarded by context.mu.
+	unmet      int // how many events it still waits for
+	dependents []*Event
+	callbacks  []eventCallback
+	watched    bool // a thread sleeps until it ends
+
+	// times are valid in a profiling queue once the command is complete.
+	times struct{ queued, submitted, started, ended uint64 }
+}
+
+type eventCallback struct {
+	status int32
+	call   func(*Event, int32)
+}
+
+var epoch = time.Now()
+
+// now reads the one clock of the host timer, the device timer and profiling.
+func now() uint64 { return uint64(epoch.UnixNano()) + uint64(time.Since(epoch)) }
+
+// CreateUserEvent is clCreateUserEvent.
+func (c *Context) CreateUserEvent() (*Event, error) {
+	e := &Event{context: c, command: COMMAND_USER}
+	e.start(e, INVALID_EVENT)
+	e.status.Store(SUBMITTED)
+	c.hold()
+	return e, nil
+}
+
+func (e *Event) destroy() {
+	if e.queue != nil {
+		e.queue.drop()
+	} else {
+		e.context.drop()
+	}
+}
+
+func (e *Event) ended() bool  { return e.status.Load() <= COMPLETE }
+func (e *Event) failed() bool { return e.status.Load() < COMPLETE }
+
+// SetUserStatus is clSetUserEventStatus.
+func (e *Event) SetUserStatus(status int32) error {
+	switch {
+	case e.queue != nil:
+		return INVALID_EVENT
+	case status > COMPLETE:
+		return INVALID_VALUE
+	}
+	e.context.mu.Lock()
+	defer e.context.mu.Unlock()
+	if e.ended() {
+		return INVALID_OPERATION
+	}
+	e.advance(status)
+	return nil
+}
+
+// advance sets the status and tells whoever waits for it. The caller holds context.mu.
+func (e *Event) advance(status int32) {
+	e.status.Store(status)
+	e.callbacks = slices.DeleteFunc(e.callbacks, func(c eventCallback) bool {
+		if status > c.status {
+			return false
+		}
+		e.context.callLater(func() { e.deliver(c) })
+		return true
+	})
+	if status > COMPLETE {
+		return
+	}
+	for _, d := range e.dependents {
+		if d.unmet--; d.unmet == 0 {
+			d.queue.unblock(d)
+		}
+	}
+	e.dependents, e.waits = nil, nil
+	if e.watched {
+		e.context.progress.Broadcast()
+	}
+}
+
+// SetCallback is clSetEventCallback. The callback is free to release the event.
+func (e *Event) SetCallback(status int32, call func(*Event, int32)) error {
+	if call == nil || status != SUBMITTED && status != RUNNING && status != COMPLETE {
+		return INVALID_VALUE
+	}
+	e.hold()
+	c := eventCallback{status, call}
+	e.context.mu.Lock()
+	due := e.status.Load() <= status
+	if !due {
+		e.callbacks = append(e.callbacks, c)
+	}
+	e.context.mu.Unlock()
+	if due {
+		e.deliver(c)
+	}
+	return nil
+}
+
+func (e *Event) deliver(c eventCallback) {
+	if e.failed() {
+		c.status = e.status.Load()
+	}
+	c.call(e, c.status)
+	e.drop()
+}
+
+// WaitForEvents is clWaitForEvents.
+func WaitForEvents(events ...*Event) error {
+	if len(events) == 0 {
+		return INVALID_VALUE
+	}
+	for _, e := range events {
+		switch {
+		case e == nil:
+			return INVALID_EVENT
+		case e.context != events[0].context:
+			return INVALID_CONTEXT
+		}
+	}
+	for _, e := range events[1:] {
+		if e.queue != events[0].queue {
+			e.flush()
+		}
+	}
+	for _, e := range events {
+		e.wait()
+	}
+	if slices.ContainsFunc(events, (*Event).failed) {
+		return EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+	}
+	return nil
+}
+
+// wait returns once the event has ended. If nobody is working through its queue, this
+// thread does, which spares two thread switches; otherwise it sleeps.
+func (e *Event) wait() {
+	if e.ended() {
+		return
+	}
+	c := e.context
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e.watched = true
+	if q := e.queue; q != nil && !q.working {
+		q.working = true
+		q.work(e)
+	}
+	for !e.ended() {
+		c.progress.Wait()
+	}
+}
+
+func (e *Event) flush() {
+	if e.queue != nil && !e.ended() {
+		e.queue.flush()
+	}
+}
+
+// Info is clGetEventInfo.
+func (e *Event) Info(name uint32) (any, error) {
+	switch name {
+	case EVENT_COMMAND_QUEUE:
+		return optional(e.queue), nil
+	case EVENT_CONTEXT:
+		return e.context, nil
+	case EVENT_COMMAND_TYPE:
+		return e.command, nil
+	case EVENT_COMMAND_EXECUTION_STATUS:
+		e.flush()
+		return e.status.Load(), nil
+	case EVENT_REFERENCE_COUNT:
+		return e.referenceCount(), nil
+	}
+	return nil, INVALID_VALUE
+}
+
+// ProfilingInfo is clGetEventProfilingInfo.
+func (e *Event) ProfilingInfo(name uint32) (any, error) {
+	if e.queue == nil || !e.queue.profiling() || e.status.Load() != COMPLETE {
+		return nil, PROFILING_INFO_NOT_AVAILABLE
+	}
+	switch name {
+	case PROFILING_COMMAND_QUEUED:
+		return e.times.queued, nil
+	case PROFILING_COMMAND_SUBMIT:
+		return e.times.submitted, nil
+	case PROFILING_COMMAND_START:
+		return e.times.started, nil
+	case PROFILING_COMMAND_END, PROFILING_COMMAND_COMPLETE:
+		return e.times.ended, nil
+	}
+	return nil, INVALID_VALUE
+}

@@ -1,0 +1,58 @@
+package cl
+
+import (
+	"slices"
+
+	"clhost/abi/zebin"
+	"clhost/gpu/batch"
+)
+
+// An executable is a program on the device.
+type executable struct {
+	image   *zebin.Program
+	loaded  *batch.Program
+	entries []*entry
+	// argInfo and uniformGroups follow from the build options.
+	argInfo, uniformGroups bool
+}
+
+// An entry is a kernel of an executable, shared by the kernel objects made from it.
+type entry struct {
+	*batch.Kernel
+	executable *executable
+	parameters []parameter
+	valueBytes uint64
+	prints     bool
+}
+
+func (c *Context) loadExecutable(image *zebin.Program) (*executable, error) {
+	loaded, err := batch.Load(c.device.gpu, image)
+	if err != nil {
+		return nil, err
+	}
+	x := &executable{image: image, loaded: loaded}
+	for _, k := range loaded.Kernels {
+		e := &entry{Kernel: k, executable: x}
+		e.parameters, e.valueBytes = describeParameters(k.Kernel)
+		e.prints = slices.ContainsFunc(k.Payload, func(a zebin.PayloadArg) bool { return a.Type == zebin.PrintfBuffer })
+		x.entries = append(x.entries, e)
+	}
+	return x, nil
+}
+
+func (x *executable) unload() {
+	if x != nil {
+		_ = x.loaded.Close() // a failure leaves nothing to undo
+	}
+}
+
+func (x *executable) kernelNames() ([]string, error) {
+	if x == nil {
+		return nil, INVALID_PROGRAM_EXECUTABLE
+	}
+	names := make([]string, len(x.entries))
+	for i, e := range x.entries {
+		names[i] = e.Name
+	}
+	return names, nil
+}

@@ -1,0 +1,253 @@
+package cl
+
+import (
+	"encoding/binary"
+	"slices"
+	"sync"
+
+	"clhost/abi/zebin"
+)
+
+// Kernel is a kernel object: an entry of an executable, and its arguments so far.
+type Kernel struct {
+	counted
+	program *Program
+	*entry
+
+	// mu is not owed to the application, but keeps one that races from tearing an argument.
+	mu     sync.Mutex
+	args   []argument
+	values []byte // of the arguments passed by value
+	// usesSVM is set once the kernel may reach shared memory through pointers in memory.
+	usesSVM bool
+	// chosen remembers the latest default work-group size.
+	chosen struct{ global, local Vec3 }
+}
+
+type argumentKind uint8
+
+const (
+	valueArgument argumentKind = iota
+	bufferArgument
+	localArgument
+	imageArgument
+	samplerArgument
+)
+
+// A parameter is what a kernel's binary says of an argument.
+type parameter struct {
+	kind argumentKind
+	// A value takes size bytes at offset in Kernel.values. Without argument information
+	// size is only what the code reads.
+	offset, size uint64
+	exactSize    bool
+	access       zebin.Access
+	imageType    uint32 // 0 if unknown
+}
+
+// An argument holds no reference: the application keeps its objects alive until the launch.
+type argument struct {
+	set       bool
+	mem       *Mem
+	svm       uint64
+	localSize uint64
+	sampler   samplerState
+}
+
+var imageTypes = map[zebin.ImageType]uint32{
+	zebin.ImageBuffer: MEM_OBJECT_IMAGE1D_BUFFER, zebin.Image1D: MEM_OBJECT_IMAGE1D, zebin.Image1DArray: MEM_OBJECT_IMAGE1D_ARRAY,
+	zebin.Image2D: MEM_OBJECT_IMAGE2D, zebin.Image2DDepth: MEM_OBJECT_IMAGE2D, zebin.Image3D: MEM_OBJECT_IMAGE3D,
+	zebin.Image2DArray: MEM_OBJECT_IMAGE2D_ARRAY, zebin.Image2DArrayDepth: MEM_OBJECT_IMAGE2D_ARRAY,
+}
+
+var pointerKinds = map[zebin.AddressSpace]argumentKind{
+	zebin.Global: bufferArgument, zebin.Constant: bufferArgument, zebin.Local: localArgument,
+	zebin.Image: imageArgument, zebin.Sampler: samplerArgument,
+}
+
+// describeParameters returns a kernel's parameters and the size of its values.
+func describeParameters(k *zebin.Kernel) (parameters []parameter, valueBytes uint64) {
+	parameters = make([]parameter, len(k.Args))
+	for i, info := range k.Args {
+		// What the code does not use may be in no payload, so the declaration is the start.
+		p := &parameters[i]
+		p.size, p.exactSize = uint64(info.Size), info.Size != 0
+		switch {
+		case info.TypeName == "sampler_t":
+			p.kind = samplerArgument
+		case info.AccessQualifier != "":
+			p.kind = imageArgument
+		case info.AddressQualifier == "__local":
+			p.kind = localArgument
+		case info.AddressQualifier == "__global" || info.AddressQualifier == "__constant":
+			p.kind = bufferArgument
+		}
+	}
+	for _, a := range k.Payload {
+		switch a.Type {
+		case zebin.ByPointer:
+			p := &parameters[a.Index]
+			p.kind, p.access, p.imageType = pointerKinds[a.Space], a.Access, imageTypes[a.ImageType]
+		case zebin.ByValue:
+			if p := &parameters[a.Index]; !p.exactSize {
+				p.size = max(p.size, uint64(a.SourceOffset)+uint64(a.Size))
+			}
+		}
+	}
+	for i := range parameters {
+		if p := &parameters[i]; p.kind == valueArgument {
+			p.offset = valueBytes
+			valueBytes += p.size
+		}
+	}
+	return parameters, valueBytes
+}
+
+// CreateKernel is clCreateKernel.
+func (p *Program) CreateKernel(name string) (*Kernel, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case p.product.executable == nil:
+		return nil, INVALID_PROGRAM_EXECUTABLE
+	case name == "":
+		return nil, INVALID_VALUE
+	}
+	entries := p.product.executable.entries
+	i := slices.IndexFunc(entries, func(e *entry) bool { return e.Name == name })
+	if i < 0 {
+		return nil, INVALID_KERNEL_NAME
+	}
+	e := entries[i]
+	return p.addKernel(&Kernel{entry: e, args: make([]argument, len(e.parameters)), values: make([]byte, e.valueBytes)}), nil
+}
+
+// addKernel gives k its life. The caller holds p.mu.
+func (p *Program) addKernel(k *Kernel) *Kernel {
+	k.program = p
+	k.start(k, INVALID_KERNEL)
+	p.hold()
+	p.kernelCount++
+	return k
+}
+
+// Clone is clCloneKernel.
+func (k *Kernel) Clone() (*Kernel, error) {
+	k.mu.Lock()
+	clone := &Kernel{entry: k.entry, args: slices.Clone(k.args), values: slices.Clone(k.values), usesSVM: k.usesSVM}
+	k.mu.Unlock()
+	k.program.mu.Lock()
+	defer k.program.mu.Unlock()
+	return k.program.addKernel(clone), nil
+}
+
+func (k *Kernel) destroy() {
+	k.program.mu.Lock()
+	k.program.kernelCount--
+	k.program.mu.Unlock()
+	k.program.drop()
+}
+
+const handleSize = 8
+
+// SetObjectArg sets an argument to a memory object, a sampler or, with nil, a null pointer.
+func (k *Kernel) SetObjectArg(index uint32, object Object) error {
+	return k.SetArg(index, handleSize, nil, object)
+}
+
+// SetArg is clSetKernelArg. If value is the handle of a live object, object is that object.
+func (k *Kernel) SetArg(index uint32, size uint64, value []byte, object Object) error {
+	if int(index) >= len(k.args) {
+		return INVALID_ARG_INDEX
+	}
+	p, a := &k.parameters[index], argument{set: true}
+	switch {
+	case p.kind == valueArgument && value == nil || p.kind == localArgument && value != nil:
+		return INVALID_ARG_VALUE
+	case p.kind == valueArgument:
+		if size < p.size || size > p.size && p.exactSize || size > uint64(len(value)) {
+			return INVALID_ARG_SIZE
+		}
+	case p.kind == localArgument:
+		if a.localSize = size; size == 0 {
+			return INVALID_ARG_SIZE
+		}
+	case size != handleSize:
+		return INVALID_ARG_SIZE
+	default:
+		if err := k.bindObject(&a, p, value, object); err != nil {
+			return err
+		}
+	}
+	k.mu.Lock()
+	if k.args[index] = a; p.kind == valueArgument {
+		copy(k.values[p.offset:][:p.size], value)
+	}
+	k.mu.Unlock()
+	return nil
+}
+
+func (k *Kernel) bindObject(a *argument, p *parameter, value []byte, object Object) error {
+	if object == nil && p.kind == bufferArgument && (len(value) < handleSize || binary.NativeEndian.Uint64(value) == 0) {
+		return nil
+	}
+	if object == nil && value == nil {
+		return INVALID_ARG_VALUE
+	}
+	if p.kind == samplerArgument {
+		s, ok := object.(*Sampler)
+		if !ok || s.context != k.program.context {
+			return INVALID_SAMPLER
+		}
+		a.sampler = s.samplerState
+		return nil
+	}
+	m, ok := object.(*Mem)
+	if !ok || m.context != k.program.context || (m.image != nil) != (p.kind == imageArgument) {
+		return INVALID_MEM_OBJECT
+	}
+	if p.kind == imageArgument && (p.imageType != 0 && p.imageType != m.kind ||
+		p.access != zebin.WriteOnly && m.flags&MEM_WRITE_ONLY != 0 || p.access != zebin.ReadOnly && m.flags&MEM_READ_ONLY != 0) {
+		return INVALID_ARG_VALUE
+	}
+	a.mem = m
+	return nil
+}
+
+// SetArgSVMPointer is clSetKernelArgSVMPointer.
+func (k *Kernel) SetArgSVMPointer(index uint32, memory []byte) error {
+	c := k.program.context
+	switch _, shared := c.findSVM(addressOf(memory)); {
+	case !c.device.gpu.SVM:
+		return INVALID_OPERATION
+	case int(index) >= len(k.args):
+		return INVALID_ARG_INDEX
+	case k.parameters[index].kind != bufferArgument || memory != nil && !shared:
+		return INVALID_ARG_VALUE
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.args[index] = argument{set: true, svm: addressOf(memory)}
+	return nil
+}
+
+// SetExecInfo is clSetKernelExecInfo.
+func (k *Kernel) SetExecInfo(name uint32, size uint64, value []byte) error {
+	switch {
+	case !k.program.context.device.gpu.SVM:
+		return INVALID_OPERATION
+	case value == nil || size > uint64(len(value)):
+		return INVALID_VALUE
+	case name == KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && size == 4:
+		if binary.NativeEndian.Uint32(value) != FALSE {
+			return INVALID_OPERATION
+		}
+		return nil
+	case name != KERNEL_EXEC_INFO_SVM_PTRS || size%handleSize != 0:
+		return INVALID_VALUE
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.usesSVM = size > 0
+	return nil
+}

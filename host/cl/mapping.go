@@ -1,0 +1,98 @@
+package cl
+
+import "slices"
+
+// A mapping is a region that the application sees at host. That is the storage itself,
+// unless MEM_USE_HOST_PTR gave memory that the GPU cannot use in place.
+type mapping struct {
+	host, device box
+	writes       bool
+}
+
+func checkMapFlags(flags uint64) error {
+	if flags&^(MAP_READ|MAP_WRITE) != 0 && flags != MAP_WRITE_INVALIDATE_REGION {
+		return INVALID_VALUE
+	}
+	return nil
+}
+
+// EnqueueMapBuffer is clEnqueueMapBuffer.
+func (q *Queue) EnqueueMapBuffer(m *Mem, blocking bool, flags, offset, size uint64, waits []*Event) ([]byte, *Event, error) {
+	device := q.lineEnd(m, offset, size)
+	if device.err != nil {
+		return nil, nil, device.err
+	}
+	host := device.box
+	if m.host != nil {
+		host.data = m.host[offset : offset+size]
+	}
+	return q.enqueueMap(COMMAND_MAP_BUFFER, m, host, device.box, blocking, flags, waits)
+}
+
+// EnqueueMapImage is clEnqueueMapImage.
+func (q *Queue) EnqueueMapImage(m *Mem, blocking bool, flags uint64, origin, region *Vec3,
+	rowPitch, slicePitch *uint64, waits []*Event) ([]byte, *Event, error) {
+	device := q.imageEnd(m, origin, region)
+	if device.err != nil {
+		return nil, nil, device.err
+	}
+	if rowPitch == nil || slicePitch == nil && m.image.layered() {
+		return nil, nil, INVALID_VALUE
+	}
+	host, pitches := device.box, m.image.device
+	if m.host != nil {
+		pitches = m.image.host
+		host, _ = m.image.cut(m.host, pitches, *origin, *region) // it fits, as it does the storage
+	}
+	data, e, err := q.enqueueMap(COMMAND_MAP_IMAGE, m, host, device.box, blocking, flags, waits)
+	if err == nil {
+		*rowPitch = pitches.row
+		if slicePitch != nil {
+			*slicePitch = m.image.reportedSlicePitch(pitches)
+		}
+	}
+	return data, e, err
+}
+
+func (q *Queue) enqueueMap(command uint32, m *Mem, host, device box, blocking bool, flags uint64, waits []*Event) ([]byte, *Event, error) {
+	if err := checkMapFlags(flags); err != nil {
+		return nil, nil, err
+	}
+	if err := m.checkHostAccess(flags); err != nil {
+		return nil, nil, err
+	}
+	var run func()
+	if flags != MAP_WRITE_INVALIDATE_REGION {
+		run = func() { host.copyFrom(device) }
+	}
+	e, err := q.enqueue(command, waits, blocking, run, &m.counted)
+	if err != nil {
+		return nil, nil, err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.mappings = append(m.mappings, mapping{host, device, flags != MAP_READ})
+	return host.data, e, nil
+}
+
+// EnqueueUnmapMemObject is clEnqueueUnmapMemObject.
+func (q *Queue) EnqueueUnmapMemObject(m *Mem, mapped []byte, waits []*Event) (*Event, error) {
+	if err := q.checkMem(m, m != nil && m.image != nil); err != nil {
+		return nil, err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	i := slices.IndexFunc(m.mappings, func(v mapping) bool { return addressOf(v.host.data) == addressOf(mapped) })
+	if i < 0 {
+		return nil, INVALID_VALUE
+	}
+	var run func()
+	if v := m.mappings[i]; v.writes {
+		run = func() { v.device.copyFrom(v.host) }
+	}
+	e, err := q.enqueue(COMMAND_UNMAP_MEM_OBJECT, waits, false, run, &m.counted)
+	if err == nil {
+		m.mappings = slices.Delete(m.mappings, i, i+1)
+	}
+	return e, err
+}

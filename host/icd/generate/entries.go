@@ -1,0 +1,74 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// aliases are the extension functions that are a core function under an older name.
+var aliases = map[string]string{
+	"clIcdGetPlatformIDsKHR":                "clGetPlatformIDs",
+	"clGetKernelSubGroupInfoKHR":            "clGetKernelSubGroupInfo",
+	"clCreateProgramWithILKHR":              "clCreateProgramWithIL",
+	"clCreateCommandQueueWithPropertiesKHR": "clCreateCommandQueueWithProperties",
+}
+
+// entriesFile writes the C side. The dispatch table points at static functions,
+// because the loader's exports of the same names would take the place of ours.
+func entriesFile(a *api) string {
+	var b, table strings.Builder
+	b.WriteString(banner + "#include \"icd.h\"\n#include \"_cgo_export.h\"\n")
+	for _, f := range a.core {
+		var args []string
+		for _, p := range f.params {
+			args = append(args, cCast(p)+p.name)
+		}
+		call := fmt.Sprintf("clhost_%s(%s);", f.name, strings.Join(args, ", "))
+		switch f.result {
+		case "void":
+		case "cl_int":
+			call = "return " + call
+		default:
+			call = "return (" + f.result + ")" + call
+		}
+		fmt.Fprintf(&b, "\nstatic %s entry_%s(%s) {\n\tif (!clhost_enter()) {\n\t\t%s\n\t}\n\t%s\n}\nEXPORT(%[2]s, %[2]s);\n",
+			f.result, f.name, f.declaration, refusal(f, "CL_OUT_OF_RESOURCES"), call)
+		fmt.Fprintf(&table, "\t.%s = entry_%[1]s,\n", f.name)
+	}
+	for _, f := range a.foreign {
+		fmt.Fprintf(&b, "\nstatic %s entry_%s(%s) {\n\t%s\n}\n", f.result, f.name, f.declaration, refusal(f, "CL_INVALID_OPERATION"))
+		fmt.Fprintf(&table, "\t.%s = entry_%[1]s,\n", f.name)
+	}
+	fmt.Fprintf(&b, "\nEXPORT(clIcdGetPlatformIDsKHR, clGetPlatformIDs);\n\nconst cl_icd_dispatch clhost_dispatch = {\n%s", table.String())
+	b.WriteString("\t.clGetKernelSubGroupInfoKHR = entry_clGetKernelSubGroupInfo,\n};\n\nvoid *clhost_extension_function(const char *name) {\n")
+	for _, alias := range slices.Sorted(maps.Keys(aliases)) {
+		fmt.Fprintf(&b, "\tif (strcmp(name, %q) == 0) return (void *)entry_%s;\n", alias, aliases[alias])
+	}
+	b.WriteString("\treturn NULL;\n}\n")
+	return b.String()
+}
+
+// refusal is the C that makes f fail with the given code.
+func refusal(f function, code string) string {
+	switch {
+	case f.result == "cl_int":
+		return "return " + code + ";"
+	case f.result == "void":
+		return "return;"
+	case f.has("errcode_ret"):
+		return "return clhost_refuse(" + code + ", errcode_ret);"
+	}
+	return "return NULL;"
+}
+
+func cCast(p param) string {
+	switch t := goType(p.ctype); {
+	case t == "uintptr":
+		return "(uintptr_t)"
+	case t[0] == '*' || t == "unsafe.Pointer":
+		return "(void *)"
+	}
+	return ""
+}

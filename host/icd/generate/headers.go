@@ -1,0 +1,111 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// api is what the headers declare.
+type api struct {
+	core      []function // cl.h
+	foreign   []function // extensions in the dispatch table that clhost does not offer
+	constants []constant
+}
+
+type function struct {
+	name, result string
+	declaration  string // the parameter list as C wants it
+	params       []param
+}
+
+// A param's ctype has no const and no spaces; a function pointer's is "func".
+type param struct{ name, ctype string }
+
+type constant struct{ name, value string }
+
+// extensionConstants are the names that host/cl needs from cl_ext.h.
+var extensionConstants = []string{
+	"CL_PLATFORM_ICD_SUFFIX_KHR", "CL_PLATFORM_NOT_FOUND_KHR", "CL_DEVICE_HALF_FP_CONFIG",
+	"CL_DEVICE_SUB_GROUP_SIZES_INTEL", "CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL",
+}
+
+var (
+	commentPattern   = regexp.MustCompile(`(?s)/\*.*?\*/`)
+	decorPattern     = regexp.MustCompile(`\bCL_(API_[A-Z0-9_]+|EXT_[A-Z0-9_]+|CALLBACK)\b`)
+	prototypePattern = regexp.MustCompile(`(?s)extern\s+(\w+\s*\*?)\s*(cl\w+)\s*\((.*?)\)\s*;`)
+	definePattern    = regexp.MustCompile(`(?m)^#define\s+(CL_\w+)\s+(-?\d\w*|\(\d+(?: << \d+)?\))\s*$`)
+	pointerPattern   = regexp.MustCompile(`^\w+ \( ?\* ?(\w+)\)`)
+	plainPattern     = regexp.MustCompile(`^(.*?)(\w+)(\[\])?$`)
+)
+
+func readHeaders(dir string) (*api, error) {
+	text := map[string]string{}
+	for _, name := range []string{"cl.h", "cl_ext.h", "cl_gl.h", "cl_egl.h", "cl_icd.h"} {
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil {
+			return nil, err
+		}
+		text[name] = decorPattern.ReplaceAllString(commentPattern.ReplaceAllString(string(data), ""), "")
+	}
+	a := &api{core: prototypes(text["cl.h"]), constants: defines(text["cl.h"])}
+	for _, c := range defines(text["cl_ext.h"]) {
+		if slices.Contains(extensionConstants, c.name) {
+			a.constants = append(a.constants, c)
+		}
+	}
+	_, table, _ := strings.Cut(text["cl_icd.h"], "struct _cl_icd_dispatch")
+	for _, f := range prototypes(text["cl_ext.h"] + text["cl_gl.h"] + text["cl_egl.h"]) {
+		if strings.Contains(table, " "+f.name+";") && aliases[f.name] == "" {
+			a.foreign = append(a.foreign, f)
+		}
+	}
+	return a, nil
+}
+
+func defines(text string) []constant {
+	var all []constant
+	for _, m := range definePattern.FindAllStringSubmatch(text, -1) {
+		all = append(all, constant{m[1], strings.Trim(m[2], "()")})
+	}
+	return all
+}
+
+func prototypes(text string) []function {
+	var all []function
+	for _, m := range prototypePattern.FindAllStringSubmatch(text, -1) {
+		f := function{name: m[2], result: strings.Join(strings.Fields(m[1]), ""), declaration: strings.Join(strings.Fields(m[3]), " ")}
+		depth, start := 0, 0
+		for i, c := range f.declaration + "," {
+			switch {
+			case c == '(':
+				depth++
+			case c == ')':
+				depth--
+			case c == ',' && depth == 0 && f.declaration != "void":
+				f.params = append(f.params, parseParam(strings.TrimSpace(f.declaration[start:i])))
+				start = i + 1
+			}
+		}
+		all = append(all, f)
+	}
+	return all
+}
+
+func parseParam(text string) param {
+	if m := pointerPattern.FindStringSubmatch(text); m != nil {
+		return param{m[1], "func"}
+	}
+	m := plainPattern.FindStringSubmatch(text)
+	ctype := strings.NewReplacer("const ", "", " ", "").Replace(m[1])
+	if m[3] != "" {
+		ctype += "*"
+	}
+	return param{m[2], ctype}
+}
+
+func (f function) has(name string) bool {
+	return slices.ContainsFunc(f.params, func(p param) bool { return p.name == name })
+}
