@@ -1,0 +1,92 @@
+package sandbox
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"clhost/abi"
+	"clhost/host/cache"
+	"clhost/host/sandbox/testdata/guest/exercise"
+)
+
+func buildTestGuest(t *testing.T) func() (*module, error) {
+	linked, final := filepath.Join(t.TempDir(), "linked.wasm"), filepath.Join(t.TempDir(), "guest.wasm")
+	build := exec.Command("go", "build", "-trimpath", "-buildmode=c-shared", "-o", linked, "./testdata/guest")
+	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
+	for _, command := range []*exec.Cmd{build, exec.Command("go", "run", "./postlink", linked, final)} {
+		output, err := command.CombinedOutput()
+		require.NoError(t, err, "%s", output)
+	}
+	file, err := os.ReadFile(final)
+	require.NoError(t, err)
+	return func() (*module, error) { return openModule(bytes.NewReader(file), int64(len(file))) }
+}
+
+func TestEngines(t *testing.T) {
+	guest := buildTestGuest(t)
+	for name := range engines {
+		t.Run(name, func(t *testing.T) {
+			dir := filepath.Join(t.TempDir(), "engine")
+			config := Config{Engine: name, Cache: cache.Open(1<<30, 1, dir), MemoryBytes: 256 << 20}
+			require.NoError(t, newSandbox(config, guest).Load())
+			s := newSandbox(config, guest) // from the cache
+			run := func(s *Sandbox, command string) (string, error) {
+				output, err := s.run(t.Context(), []byte(command), nil)
+				return string(output), err
+			}
+
+			output, err := run(s, "exercise")
+			require.NoError(t, err)
+			assert.Equal(t, exercise.All(), output)
+
+			for command, message := range map[string]string{
+				"hoard":   "exceeded the memory limit of 256 MiB",
+				"recurse": "limit",
+				"crash":   "internal compiler error: panic: runtime error: index out of range",
+			} {
+				_, err := run(s, command)
+				assert.ErrorContains(t, err, message, command)
+			}
+			for range 2 {
+				output, _ = run(s, "count")
+				assert.Equal(t, "\x01", output, "memory is fresh")
+			}
+			output, _ = run(s, "snoop")
+			assert.Equal(t, "open sandbox_test.go: Bad file number", output)
+
+			config.Timeout = 20 * time.Millisecond
+			for _, command := range []string{"spin", "fan"} {
+				_, err := run(newSandbox(config, guest), command)
+				assert.EqualError(t, err, "the build exceeded the time limit of 20ms")
+			}
+
+			// The host can collect garbage while a guest spins, and then cancel it.
+			ctx, cancel := context.WithCancel(t.Context())
+			time.AfterFunc(20*time.Millisecond, func() { runtime.GC(); cancel() })
+			_, err = s.run(ctx, []byte("spin"), nil)
+			assert.ErrorIs(t, err, context.Canceled)
+
+			files, _ := filepath.Glob(dir + "/*/*")
+			require.Len(t, files, 1)
+			require.NoError(t, os.Remove(files[0]))
+			require.NoError(t, os.WriteFile(files[0], []byte("damaged"), 0o600))
+			config.Timeout = 0
+			output, _ = run(newSandbox(config, guest), "count")
+			assert.Equal(t, "\x01", output)
+		})
+	}
+}
+
+func TestUnknownEngine(t *testing.T) {
+	_, err := New(Config{Engine: "v8"}).Compile(t.Context(), &abi.Request{}, nil)
+	assert.ErrorContains(t, err, `unknown engine "v8"`)
+}
