@@ -1,0 +1,266 @@
+package opt
+
+import (
+	"math/bits"
+
+	"clhost/compiler-wasm/ir"
+)
+
+// Rules says what folding may assume and produce.
+type Rules struct {
+	// FlushDenormals says that the code may run with denormals flushed, so
+	// arithmetic that meets one is left to the hardware.
+	FlushDenormals bool
+	// Lowered keeps out operations that the code generator has already expanded:
+	// Rotl, Abs, and the multiplications that stand for a division.
+	Lowered bool
+	// Literal turns algebra off. Only constants and addresses fold.
+	Literal bool
+}
+
+// Builder appends instructions to a function, unless they fold to something
+// simpler or repeat one that dominates them. It works out dominators as blocks
+// are entered, so the control flow may still be under construction.
+type Builder struct {
+	// Loc is given to the instructions that follow.
+	Loc ir.Loc
+
+	f     *ir.Func
+	rules Rules
+	block ir.BlockID
+
+	tree []treeNode   // by block
+	path []ir.BlockID // the current block's dominators, outermost first, then itself
+
+	numbered    []ir.Value // open-addressed
+	spare       []ir.Value
+	numNumbered int
+	possible    []uint64 // by value: PossibleBits, or 0 until asked
+
+	room []ir.Value // storage for blocks' lists
+}
+
+// treeNode places a block in the dominator tree. Its depth is 0 until it is entered.
+type treeNode struct {
+	idom  ir.BlockID
+	depth int32
+}
+
+// Start turns the builder to f, which must be reducible.
+func (b *Builder) Start(f *ir.Func, rules Rules) { b.start(f, rules, len(f.Insts)) }
+
+func (b *Builder) start(f *ir.Func, rules Rules, expectedSize int) {
+	b.f, b.rules, b.block, b.Loc = f, rules, ir.NoBlock, 0
+	b.tree, b.path, b.possible = b.tree[:0], b.path[:0], b.possible[:0]
+	b.numbered, b.numNumbered = ir.Table(b.numbered, 2<<bits.Len(uint(expectedSize+16))), 0
+}
+
+// Block is where instructions now go.
+func (b *Builder) Block() ir.BlockID { return b.block }
+
+// Enter sends instructions to the end of a block. The first time, all its
+// predecessors but back edges must be in place and have been entered.
+func (b *Builder) Enter(block ir.BlockID) {
+	if block == b.block {
+		return
+	}
+	b.lendRoom(block)
+	b.block = block
+	for len(b.tree) < len(b.f.Blocks) {
+		b.tree = append(b.tree, treeNode{})
+	}
+	if b.tree[block].depth == 0 {
+		idom := b.commonDominator(b.f.Blocks[block].Preds)
+		b.tree[block] = treeNode{idom, 1}
+		if idom != ir.NoBlock {
+			b.tree[block].depth += b.tree[idom].depth
+		}
+	}
+	b.followPath(block)
+}
+
+// lendRoom lets an empty block grow in shared storage, and takes back what the
+// last block left unused but for a place for its terminator.
+func (b *Builder) lendRoom(block ir.BlockID) {
+	const chunk, least = 4096, 64
+	if b.block != ir.NoBlock {
+		list := &b.f.Blocks[b.block].Insts
+		if used := len(*list) + 1; used < cap(*list) && cap(*list)-used > len(b.room) {
+			*list, b.room = (*list)[:used-1:used], (*list)[used:cap(*list)]
+		}
+	}
+	if list := &b.f.Blocks[block].Insts; cap(*list) == 0 {
+		if len(b.room) < least {
+			b.room = make([]ir.Value, chunk)
+		}
+		*list, b.room = b.room[:0], nil
+	}
+}
+
+func (b *Builder) commonDominator(preds []ir.BlockID) ir.BlockID {
+	common := ir.NoBlock
+	for i := len(preds) - 1; i >= 0; i-- {
+		at := preds[i]
+		switch {
+		case b.tree[at].depth == 0:
+		case common == ir.NoBlock:
+			common = at
+			b.followPath(at)
+		default:
+			for !b.dominates(at) {
+				at = b.tree[at].idom
+			}
+			if b.tree[at].depth < b.tree[common].depth {
+				common = at
+			}
+		}
+	}
+	return common
+}
+
+func (b *Builder) followPath(block ir.BlockID) {
+	depth := int(b.tree[block].depth)
+	for len(b.path) < depth {
+		b.path = append(b.path, ir.NoBlock)
+	}
+	b.path = b.path[:depth]
+	for i := depth - 1; i >= 0 && b.path[i] != block; i-- {
+		b.path[i], block = block, b.tree[block].idom
+	}
+}
+
+// dominates reports whether an entered block dominates the current one.
+func (b *Builder) dominates(block ir.BlockID) bool {
+	depth := int(b.tree[block].depth)
+	return depth <= len(b.path) && b.path[depth-1] == block
+}
+
+// Emit gives the value of an instruction. Those that are not Pure are appended
+// as they are; a variadic one gets its operands from Func.SetList afterwards.
+func (b *Builder) Emit(in ir.Inst) ir.Value {
+	if in.Op.IsLeaf() {
+		return b.f.Leaf(in.Op, in.Type, in.Aux)
+	}
+	if in.Loc == 0 {
+		in.Loc = b.Loc
+	}
+	if !in.Op.Is(ir.Pure) {
+		return b.f.Append(b.block, in)
+	}
+	return b.pure(&in, 0)
+}
+
+// Unary emits a one-operand instruction whose result has type t.
+func (b *Builder) Unary(op ir.Op, t ir.Type, x ir.Value) ir.Value {
+	return b.pure(&ir.Inst{Op: op, Type: t, Args: [3]ir.Value{x}, Loc: b.Loc}, 0)
+}
+
+// Binary emits a comparison, or an instruction whose result has x's type.
+func (b *Builder) Binary(op ir.Op, x, y ir.Value) ir.Value { return b.flagged(op, 0, x, y) }
+
+func (b *Builder) flagged(op ir.Op, flags ir.Flags, x, y ir.Value) ir.Value {
+	t := b.f.Insts[x].Type
+	if op.IsCompare() {
+		t = ir.Bool
+	}
+	return b.pure(&ir.Inst{Op: op, Type: t, Flags: flags, Args: [3]ir.Value{x, y}, Loc: b.Loc}, 0)
+}
+
+// BinaryConst is Binary with a constant second operand.
+func (b *Builder) BinaryConst(op ir.Op, x ir.Value, k uint64) ir.Value {
+	t := b.f.Insts[x].Type
+	if isShift(op) {
+		t = ir.I32
+	}
+	return b.flagged(op, 0, x, b.f.Const(t, k))
+}
+
+// Select emits a choice between two values.
+func (b *Builder) Select(cond, yes, no ir.Value) ir.Value {
+	return b.pure(&ir.Inst{Op: ir.OpSelect, Type: b.f.Insts[yes].Type, Args: [3]ir.Value{cond, yes, no}, Loc: b.Loc}, 0)
+}
+
+// pure folds and numbers an instruction. If it must be kept, it becomes the value reuse, unless that is 0.
+func (b *Builder) pure(in *ir.Inst, reuse ir.Value) ir.Value {
+	if in.Op.Is(ir.Commutative) {
+		x, y := in.Args[0], in.Args[1]
+		if b.f.Insts[y].Op != ir.OpConst && (b.f.Insts[x].Op == ir.OpConst || x > y) {
+			in.Args[0], in.Args[1] = y, x
+		}
+	}
+	if v := b.fold(in); v != 0 {
+		return v
+	}
+	return b.number(in, reuse)
+}
+
+func (b *Builder) number(in *ir.Inst, v ir.Value) ir.Value {
+	f := b.f
+	slot := b.slotFor(in)
+	if *slot == 0 {
+		b.numNumbered++
+	} else if old := &f.Insts[*slot]; old.Block == b.block || b.dominates(old.Block) {
+		old.Flags &= in.Flags
+		return *slot
+	}
+	in.Block = b.block
+	if v == 0 {
+		v = f.NewValue(*in)
+	} else {
+		f.Insts[v] = *in
+	}
+	block := &f.Blocks[b.block]
+	block.Insts = append(block.Insts, v)
+	*slot = v
+	if 2*b.numNumbered > len(b.numbered) {
+		b.growNumbered()
+	}
+	return v
+}
+
+func (b *Builder) slotFor(in *ir.Inst) *ir.Value {
+	const golden = 0x9e3779b97f4a7c15
+	key := (uint64(in.Args[0])<<8|uint64(in.Op))*golden + uint64(in.Args[1])<<12 + uint64(in.Args[2])<<5 + uint64(in.Aux)
+	table, insts := b.numbered, b.f.Insts
+	for i, mask := key*golden>>40, uint64(len(table)-1); ; i++ {
+		slot := &table[i&mask]
+		if *slot == 0 {
+			return slot
+		}
+		old := &insts[*slot]
+		if old.Args[0] == in.Args[0] && old.Args[1] == in.Args[1] && old.Op == in.Op &&
+			old.Args[2] == in.Args[2] && old.Aux == in.Aux && old.Type == in.Type {
+			return slot
+		}
+	}
+}
+
+func (b *Builder) growNumbered() {
+	old := b.numbered
+	b.numbered, b.spare = ir.Table(b.spare, 4*len(old)), old
+	for _, v := range old {
+		if v != 0 {
+			*b.slotFor(&b.f.Insts[v]) = v
+		}
+	}
+}
+
+// decided gives a condition's value where it is constant, or where a nearby dominating branch has tested it.
+func (b *Builder) decided(cond ir.Value) (holds, known bool) {
+	const reach = 12
+	f := b.f
+	if in := &f.Insts[cond]; in.Op == ir.OpConst || in.Op == ir.OpUndef {
+		return in.Aux != 0, true
+	}
+	for i := len(b.path) - 1; i > 0 && i >= len(b.path)-reach && b.path[i] != f.Insts[cond].Block; i-- {
+		if preds := f.Blocks[b.path[i]].Preds; len(preds) == 1 {
+			pred := &f.Blocks[preds[0]]
+			if last := &f.Insts[pred.Terminator()]; last.Op == ir.OpBranch && last.Args[0] == cond {
+				return pred.Succs[0] == b.path[i], true
+			}
+		}
+	}
+	return false, false
+}
+
+func isShift(op ir.Op) bool { return op >= ir.OpShl && op <= ir.OpRotl }

@@ -1,0 +1,239 @@
+package opt
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/x448/float16"
+
+	"clhost/compiler-wasm/ir"
+)
+
+// Evaluate computes an operation with result type t on constants, the first of
+// type from. It declines where the answer is the hardware's to give: division
+// by zero, a NaN's bits, and denormals that may be flushed.
+func Evaluate(op ir.Op, t, from ir.Type, args [3]uint64, flush bool) (uint64, bool) {
+	x := args[0]
+	switch op {
+	case ir.OpCopy, ir.OpZExt, ir.OpTrunc, ir.OpBitcast, ir.OpLow:
+		return x & t.Mask(), true
+	case ir.OpSExt:
+		return uint64(from.SignExtend(x)) & t.Mask(), true
+	case ir.OpHigh:
+		return x >> 32, true
+	case ir.OpPack:
+		return x | args[1]<<32, true
+	case ir.OpSelect:
+		return args[2-x], true
+	case ir.OpFNeg:
+		return x ^ signBit(t), true
+	case ir.OpFAbs:
+		return x &^ signBit(t), true
+	case ir.OpSToF:
+		return floatBits(t, float64(int32(x))), true
+	case ir.OpUToF:
+		return floatBits(t, float64(x)), true
+	}
+	if from.IsFloat() {
+		return evaluateFloat(op, t, from, args, flush)
+	}
+	result, ok := evaluateInteger(op, from, x, args[1])
+	return result & t.Mask(), ok
+}
+
+func signBit(t ir.Type) uint64 { return 1 << (t.Bits() - 1) }
+
+func truth(holds bool) uint64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+func evaluateInteger(op ir.Op, t ir.Type, x, y uint64) (uint64, bool) {
+	sx, sy, count := t.SignExtend(x), t.SignExtend(y), y&uint64(t.Bits()-1)
+	if y == 0 && op >= ir.OpDivS && op <= ir.OpRemU {
+		return 0, false
+	}
+	var r uint64
+	switch op {
+	case ir.OpAdd, ir.OpPtrAdd:
+		r = x + y
+	case ir.OpSub:
+		r = x - y
+	case ir.OpMul:
+		r = x * y
+	case ir.OpMulHiS:
+		r = uint64(sx * sy >> 32)
+	case ir.OpMulHiU:
+		r = x * y >> 32
+	case ir.OpDivS:
+		r = uint64(sx / sy)
+	case ir.OpDivU:
+		r = x / y
+	case ir.OpRemS:
+		r = uint64(sx % sy)
+	case ir.OpRemU:
+		r = x % y
+	case ir.OpAnd:
+		r = x & y
+	case ir.OpOr:
+		r = x | y
+	case ir.OpXor:
+		r = x ^ y
+	case ir.OpNot:
+		r = ^x
+	case ir.OpShl:
+		r = x << count
+	case ir.OpShrS:
+		r = uint64(sx >> count)
+	case ir.OpShrU:
+		r = x >> count
+	case ir.OpRotl:
+		r = x<<count | x>>(uint64(t.Bits())-count)
+	case ir.OpMinS:
+		r = uint64(min(sx, sy))
+	case ir.OpMinU:
+		r = min(x, y)
+	case ir.OpMaxS:
+		r = uint64(max(sx, sy))
+	case ir.OpMaxU:
+		r = max(x, y)
+	case ir.OpAbs:
+		r = uint64(max(sx, -sx))
+	case ir.OpClz:
+		r = uint64(bits.LeadingZeros32(uint32(x)))
+	case ir.OpCtz:
+		r = uint64(bits.TrailingZeros32(uint32(x)))
+	case ir.OpPopcount:
+		r = uint64(bits.OnesCount64(x))
+	case ir.OpEq:
+		r = truth(x == y)
+	case ir.OpNe:
+		r = truth(x != y)
+	case ir.OpLtS:
+		r = truth(sx < sy)
+	case ir.OpLeS:
+		r = truth(sx <= sy)
+	case ir.OpLtU:
+		r = truth(x < y)
+	case ir.OpLeU:
+		r = truth(x <= y)
+	default:
+		return 0, false
+	}
+	return r, true
+}
+
+func floatValue(t ir.Type, x uint64) float64 {
+	switch t {
+	case ir.F16:
+		return float64(float16.Frombits(uint16(x)).Float32())
+	case ir.F32:
+		return float64(math.Float32frombits(uint32(x)))
+	}
+	return math.Float64frombits(x)
+}
+
+// floatBits rounds x to type t. Rounding a sum or product twice is harmless, as
+// each type is more than twice as precise as the next smaller.
+func floatBits(t ir.Type, x float64) uint64 {
+	switch t {
+	case ir.F16:
+		return uint64(float16.Fromfloat32(float32(x)).Bits())
+	case ir.F32:
+		return uint64(math.Float32bits(float32(x)))
+	}
+	return math.Float64bits(x)
+}
+
+var leastNormal = [ir.NumTypes]float64{ir.F16: 0x1p-14, ir.F32: 0x1p-126, ir.F64: 0x1p-1022}
+
+func isDenormal(t ir.Type, x float64) bool { return x != 0 && math.Abs(x) < leastNormal[t] }
+
+func evaluateFloat(op ir.Op, t, from ir.Type, args [3]uint64, flush bool) (uint64, bool) {
+	x, y, z := floatValue(from, args[0]), floatValue(from, args[1]), floatValue(from, args[2])
+	flush = flush || op >= ir.OpRecip && op <= ir.OpPow
+	if flush && (isDenormal(from, x) || isDenormal(from, y) || isDenormal(from, z)) {
+		return 0, false
+	}
+	switch op {
+	case ir.OpFEq:
+		return truth(x == y), true
+	case ir.OpFNe:
+		return truth(x != y), true
+	case ir.OpFLt:
+		return truth(x < y), true
+	case ir.OpFLe:
+		return truth(x <= y), true
+	case ir.OpFToS:
+		return uint64(uint32(saturate(x, math.MinInt32, math.MaxInt32))), true
+	case ir.OpFToU:
+		return uint64(saturate(x, 0, math.MaxUint32)), true
+	}
+	r := floatResult(op, from, x, y, z)
+	return floatBits(t, r), !math.IsNaN(r) && (!flush || !isDenormal(t, r))
+}
+
+func saturate(x, least, most float64) int64 {
+	if math.IsNaN(x) {
+		return 0
+	}
+	return int64(min(max(x, least), most))
+}
+
+// floatResult is NaN for what is better left to run.
+func floatResult(op ir.Op, t ir.Type, x, y, z float64) float64 {
+	switch op {
+	case ir.OpFConv:
+		return x
+	case ir.OpFAdd:
+		return x + y
+	case ir.OpFMul:
+		return x * y
+	case ir.OpFma:
+		if t == ir.F64 {
+			return math.FMA(x, y, z)
+		} else if t == ir.F32 {
+			return sumRoundedToOdd(float64(x*y), z)
+		}
+	case ir.OpFMin:
+		return min(x, y)
+	case ir.OpFMax:
+		return max(x, y)
+	case ir.OpFloor:
+		return math.Floor(x)
+	case ir.OpCeil:
+		return math.Ceil(x)
+	case ir.OpFTrunc:
+		return math.Trunc(x)
+	case ir.OpRoundEven:
+		return math.RoundToEven(x)
+	case ir.OpRecip:
+		return 1 / x
+	case ir.OpSqrt:
+		return math.Sqrt(x)
+	case ir.OpRsqrt:
+		return 1 / math.Sqrt(x)
+	case ir.OpExp2:
+		return math.Exp2(x)
+	case ir.OpLog2:
+		return math.Log2(x)
+	case ir.OpSin:
+		return math.Sin(x)
+	case ir.OpCos:
+		return math.Cos(x)
+	}
+	return math.NaN()
+}
+
+// sumRoundedToOdd is x+y in a form that a later rounding to F32 rounds as if it were exact.
+func sumRoundedToOdd(x, y float64) float64 {
+	sum := x + y
+	part := sum - x
+	lost := (x - (sum - part)) + (y - part)
+	if lost == 0 || math.IsInf(sum, 0) || math.Float64bits(sum)&1 != 0 {
+		return sum
+	}
+	return math.Nextafter(sum, math.Copysign(math.Inf(1), lost))
+}

@@ -1,0 +1,154 @@
+package opt
+
+import "clhost/compiler-wasm/ir"
+
+// Lanes that disagree run both arms of a branch anyway, and pay for parting and
+// meeting again. So short arms without effects are cheaper run by all.
+const (
+	// flattenBudget bounds the cost of both arms and the selects that replace the phis.
+	flattenBudget = 20
+	// chainBudget bounds the cost of a second condition that is evaluated with the first.
+	chainBudget = 8
+	tooCostly   = 1 << 20
+)
+
+// cost is roughly how many simple instructions' time a pure instruction takes.
+func cost(in *ir.Inst) int {
+	n := 1
+	switch in.Op {
+	case ir.OpCopy, ir.OpBitcast, ir.OpFNeg, ir.OpFAbs, ir.OpTrunc, ir.OpLow, ir.OpHigh:
+		return 0
+	case ir.OpDivS, ir.OpDivU, ir.OpRemS, ir.OpRemU:
+		return 16
+	case ir.OpRecip, ir.OpSqrt, ir.OpRsqrt, ir.OpExp2, ir.OpLog2, ir.OpSin, ir.OpCos, ir.OpPow, ir.OpMulHiS, ir.OpMulHiU:
+		n = 3
+	case ir.OpMul, ir.OpRotl:
+		n = 2
+	}
+	return n * max(1, int(in.Type.Size()/wordSize))
+}
+
+// flatten turns short conditionals into selects, and chains of tests into one, innermost first.
+func (o *Optimizer) flatten() {
+	f := o.f
+	if len(f.Blocks) == 1 {
+		return
+	}
+	o.cfg.Analyze(f)
+	for i := len(o.cfg.Order) - 1; i >= 0; i-- {
+		for head := o.cfg.Order[i]; f.Blocks[head].Succs[1] != ir.NoBlock &&
+			(o.flattenArms(head) || o.flattenChain(head, 0) || o.flattenChain(head, 1)); {
+			o.unfolded = true
+		}
+	}
+}
+
+// armCost is the cost of running one of head's successors unconditionally.
+func (o *Optimizer) armCost(head, arm ir.BlockID) int {
+	f, block := o.f, &o.f.Blocks[arm]
+	if len(block.Preds) != 1 || len(block.Insts) > 2*flattenBudget || o.cfg.LoopOf[arm] != o.cfg.LoopOf[head] {
+		return tooCostly
+	}
+	total := 0
+	for _, v := range block.Insts[:len(block.Insts)-1] {
+		if !f.Insts[v].Op.Is(ir.Pure) {
+			return tooCostly
+		}
+		total += cost(&f.Insts[v])
+	}
+	return total
+}
+
+// selectCost is the cost of choosing between the edges from two blocks to a third.
+func selectCost(f *ir.Func, yes, no, to ir.BlockID) int {
+	total, i, j := 0, f.Blocks[to].PredIndex(yes), f.Blocks[to].PredIndex(no)
+	for _, phi := range f.Phis(to) {
+		if args := f.Args(phi); args[i] != args[j] {
+			total += cost(&f.Insts[phi])
+		}
+	}
+	return total
+}
+
+// flattenArms handles a branch whose two ways meet at once, each directly or through one block.
+func (o *Optimizer) flattenArms(head ir.BlockID) bool {
+	f := o.f
+	ends, targets, total := [2]ir.BlockID{head, head}, f.Blocks[head].Succs, 0
+	for i, arm := range targets {
+		if succs := f.Blocks[arm].Succs; len(f.Blocks[arm].Preds) == 1 && succs[0] != ir.NoBlock && succs[1] == ir.NoBlock {
+			ends[i], targets[i] = arm, succs[0]
+			total += o.armCost(head, arm)
+		}
+	}
+	join := targets[0]
+	if join != targets[1] || total > flattenBudget || total+selectCost(f, ends[0], ends[1], join) > flattenBudget {
+		return false
+	}
+	branch := f.Insts[f.Blocks[head].Terminator()]
+	dropTerminator(f, head)
+	for _, arm := range ends {
+		if arm != head {
+			speculate(f, arm, head)
+		}
+	}
+	mergeEdges(f, head, &branch, ends, join)
+	f.Append(head, ir.Inst{Op: ir.OpJump, Loc: branch.Loc})
+	f.Blocks[head].Succs = [2]ir.BlockID{join, ir.NoBlock}
+	// A long block would stop the flattening of an outer branch anyway, and copying it each time is quadratic.
+	if len(f.Blocks[join].Preds) == 1 && len(f.Blocks[join].Insts) <= 2*flattenBudget {
+		absorb(f, head, join)
+	}
+	return true
+}
+
+// flattenChain handles a branch whose successor on one side is a second test that can go where the other side goes.
+func (o *Optimizer) flattenChain(head ir.BlockID, side int) bool {
+	f := o.f
+	arm, shared := f.Blocks[head].Succs[side], f.Blocks[head].Succs[1-side]
+	succs := f.Blocks[arm].Succs
+	if succs[1] == ir.NoBlock || succs[0] != shared && succs[1] != shared {
+		return false
+	}
+	if total := o.armCost(head, arm); total > chainBudget || total+selectCost(f, head, arm, shared) > chainBudget {
+		return false
+	}
+	first, second := f.Insts[f.Blocks[head].Terminator()], f.Insts[f.Blocks[arm].Terminator()]
+	sharedSide := truth(succs[1] == shared)
+	ends, onward := [2]ir.BlockID{head, head}, succs[1-sharedSide]
+	ends[side] = arm
+	dropTerminator(f, head)
+	speculate(f, arm, head)
+	mergeEdges(f, head, &first, ends, shared)
+	// Where the first test skipped the second, the second now gives the answer that leads to shared.
+	skipped := f.Const(ir.Bool, 1-sharedSide)
+	choice := ir.Inst{Op: ir.OpSelect, Type: ir.Bool, Args: [3]ir.Value{first.Args[0], skipped, skipped}, Loc: first.Loc}
+	choice.Args[1+side] = second.Args[0]
+	second.Args[0] = f.Append(head, choice)
+	f.Append(head, second)
+	f.Blocks[head].Succs = succs
+	f.Blocks[onward].Preds[f.Blocks[onward].PredIndex(arm)] = head
+	return true
+}
+
+// speculate moves all of an arm but its terminator to the end of head, and discards the arm.
+func speculate(f *ir.Func, arm, head ir.BlockID) {
+	dropTerminator(f, arm)
+	for _, v := range f.Blocks[arm].Insts {
+		move(f, v, head)
+	}
+	discard(f, arm)
+}
+
+// mergeEdges replaces the edges from ends, which a branch chose between, by one from head.
+func mergeEdges(f *ir.Func, head ir.BlockID, branch *ir.Inst, ends [2]ir.BlockID, to ir.BlockID) {
+	i, j := f.Blocks[to].PredIndex(ends[0]), f.Blocks[to].PredIndex(ends[1])
+	for _, phi := range f.Phis(to) {
+		if args := f.Args(phi); args[i] != args[j] {
+			args[i] = f.Append(head, ir.Inst{
+				Op: ir.OpSelect, Type: f.Insts[phi].Type, Args: [3]ir.Value{branch.Args[0], args[i], args[j]}, Loc: branch.Loc,
+			})
+		}
+	}
+	f.Blocks[to].Preds[i] = head
+	f.RemovePred(to, j)
+}

@@ -1,0 +1,101 @@
+package opt
+
+import "clhost/compiler-wasm/ir"
+
+func (b *Builder) foldFloat(in, x, y *ir.Inst) ir.Value {
+	op, t := in.Op, in.Type
+	switch op {
+	case ir.OpFNeg:
+		if x.Op == ir.OpFNeg {
+			return x.Args[0]
+		}
+	case ir.OpFAbs:
+		if x.Op == ir.OpFNeg || x.Op == ir.OpFAbs {
+			return b.Unary(op, t, x.Args[0])
+		}
+	case ir.OpFAdd, ir.OpFMul:
+		if y.Op == ir.OpConst {
+			return b.foldFloatConst(in, x, uint64(y.Aux))
+		} else if op == ir.OpFMul && x.Op == ir.OpFNeg && y.Op == ir.OpFNeg {
+			return b.flagged(op, in.Flags, x.Args[0], y.Args[0])
+		}
+	case ir.OpFma:
+		if flags := in.Flags &^ ir.Contract; y.Op == ir.OpConst && floatValue(t, uint64(y.Aux)) == 1 {
+			return b.flagged(ir.OpFAdd, flags, in.Args[0], in.Args[2])
+		} else if b.isConst(in.Args[2], signBit(t)) {
+			return b.flagged(ir.OpFMul, flags, in.Args[0], in.Args[1])
+		}
+	case ir.OpFloor, ir.OpCeil, ir.OpFTrunc, ir.OpRoundEven:
+		if x.Op >= ir.OpFloor && x.Op <= ir.OpRoundEven || x.Op == ir.OpSToF || x.Op == ir.OpUToF {
+			return in.Args[0]
+		}
+	case ir.OpRecip:
+		if x.Op == ir.OpSqrt && in.Flags&ir.Relaxed != 0 {
+			return b.Unary(ir.OpRsqrt, t, x.Args[0])
+		}
+	case ir.OpFEq, ir.OpFNe, ir.OpFLt, ir.OpFLe:
+		if x.Type == ir.F64 {
+			return b.asSingle(in)
+		}
+	}
+	return 0
+}
+
+func (b *Builder) foldFloatConst(in, x *ir.Inst, bits uint64) ir.Value {
+	op, t, k := in.Op, in.Type, floatValue(in.Type, bits)
+	relaxed := in.Flags&ir.Relaxed != 0
+	// Under flushing even x*1 is no copy: it clears a denormal.
+	exact := relaxed || !b.rules.FlushDenormals
+	switch {
+	case op == ir.OpFAdd && k == 0 && (relaxed || exact && bits != 0), op == ir.OpFMul && k == 1 && exact:
+		return in.Args[0]
+	case op == ir.OpFMul && k == -1 && exact:
+		return b.Unary(ir.OpFNeg, t, in.Args[0])
+	case op == ir.OpFMul && k == 0 && relaxed:
+		return in.Args[1]
+	case op == ir.OpFMul && x.Op == ir.OpFNeg:
+		return b.flagged(op, in.Flags, x.Args[0], b.f.Const(t, bits^signBit(t)))
+	}
+	if j, ok := b.withConst(x, op); ok && relaxed && x.Flags&ir.Relaxed != 0 {
+		// Library code scales in two steps just where one factor would overflow.
+		joined, ok := Evaluate(op, t, t, [3]uint64{j, bits}, true)
+		if value := floatValue(t, joined); ok && value-value == 0 {
+			return b.flagged(op, in.Flags&x.Flags, x.Args[0], b.f.Const(t, joined))
+		}
+	}
+	return 0
+}
+
+// foldFloatNarrowing undoes the detour through F64 that a literal without a suffix causes.
+func (b *Builder) foldFloatNarrowing(t ir.Type, x *ir.Inst) ir.Value {
+	switch {
+	case x.Type < t:
+	case x.Op == ir.OpFConv && !b.rules.FlushDenormals:
+		if b.inst(x.Args[0]).Type == t {
+			return x.Args[0]
+		}
+	case t == ir.F32 && (x.Op == ir.OpFAdd || x.Op == ir.OpFMul):
+		return b.asSingle(x)
+	}
+	return 0
+}
+
+// asSingle does an F64 operation in F32, without fusing, if both operands are exactly F32.
+func (b *Builder) asSingle(in *ir.Inst) ir.Value {
+	var args [2]ir.Value
+	for i := range args {
+		switch arg := b.inst(in.Args[i]); arg.Op {
+		case ir.OpFConv:
+			args[i] = arg.Args[0]
+		case ir.OpConst:
+			k := floatValue(ir.F64, uint64(arg.Aux))
+			if float64(float32(k)) != k || isDenormal(ir.F32, k) {
+				return 0
+			}
+			args[i] = b.f.Const(ir.F32, floatBits(ir.F32, k))
+		default:
+			return 0
+		}
+	}
+	return b.flagged(in.Op, in.Flags&^ir.Contract, args[0], args[1])
+}

@@ -1,0 +1,226 @@
+package opt
+
+import (
+	"slices"
+
+	"clhost/compiler-wasm/ir"
+)
+
+// A hoisted value holds a register for the whole loop, and a spill costs far
+// more than the instruction saved. So cheap values move only while there is room.
+const (
+	// varyingRoom is how many per-lane words may be live around a loop, of the 60 or so that SIMD16 has.
+	varyingRoom = 36
+	// uniformRoom is the same for values that all lanes share, which take a fraction of a register.
+	uniformRoom = 96
+	// worthARegister is the cost of a computation that moves even when there is no room.
+	worthARegister = 8
+	// maxStoresChecked bounds the stores that a load is compared with.
+	maxStoresChecked = 64
+)
+
+type hoister struct {
+	*Optimizer
+	facts  []hoistFacts
+	loop   ir.LoopID
+	stamp  int32
+	stores []ir.Value
+	// clobbered are the memories that the loop changes other than by its listed stores.
+	clobbered memories
+	exits     []ir.BlockID
+	invariant []ir.Value
+}
+
+// hoistFacts describes a value. The stamps tell for which loop each fact holds.
+type hoistFacts struct {
+	invariant, counted, usedInside, usedAhead int32
+	cost                                      uint8
+	varying                                   bool
+}
+
+// hoist moves what a loop does not change to the block before it, inner loops first.
+func (o *Optimizer) hoist() {
+	if len(o.shape.loops) == 0 {
+		return
+	}
+	o.cfg.Analyze(o.f)
+	h := hoister{Optimizer: o, facts: make([]hoistFacts, len(o.f.Insts))}
+	h.findVarying()
+	for h.loop = ir.LoopID(len(o.cfg.Loops)) - 1; h.loop >= 0; h.loop-- {
+		h.stamp = int32(h.loop) + 1
+		h.survey()
+		if h.findInvariants(); len(h.invariant) > 0 {
+			h.choose(h.markUses())
+			h.moveInvariants()
+		}
+	}
+}
+
+// findVarying estimates which values differ among lanes. It takes a phi of a
+// loop to be like its first value, and other phis to vary.
+func (h *hoister) findVarying() {
+	f := h.f
+	for v := range f.Insts {
+		value := ir.SystemValue(f.Insts[v].Aux)
+		h.facts[v].varying = f.Insts[v].Op == ir.OpSystem && (value < ir.GroupID || value == ir.Lane)
+	}
+	for _, b := range h.cfg.Order {
+		for _, v := range f.Blocks[b].Insts {
+			in := &f.Insts[v]
+			varying := !in.Op.Is(ir.Pure) && (in.Op != ir.OpLoad || in.Access.Space() == ir.Private)
+			if in.Op == ir.OpPhi && h.cfg.IsHeader(b) {
+				varying = in.Type.IsFloat()
+			}
+			for _, arg := range f.Args(v) {
+				varying = varying || h.facts[arg].varying
+			}
+			h.facts[v].varying = varying
+		}
+	}
+}
+
+func (h *hoister) survey() {
+	f := h.f
+	h.stores, h.exits, h.clobbered = h.stores[:0], h.exits[:0], 0
+	for _, b := range h.cfg.Blocks(h.loop) {
+		for _, v := range f.Blocks[b].Insts {
+			if in := &f.Insts[v]; in.Op == ir.OpStore && len(h.stores) < maxStoresChecked {
+				h.stores = append(h.stores, v)
+			} else if in.Op >= ir.OpStore {
+				h.clobbered |= writtenBy(in)
+			}
+		}
+		for _, succ := range f.Blocks[b].Successors() {
+			if !h.cfg.Contains(h.loop, succ) || succ == h.cfg.Loops[h.loop].Header {
+				h.exits = append(h.exits, b)
+			}
+		}
+	}
+}
+
+func (h *hoister) outside(v ir.Value) bool {
+	b := h.f.Insts[v].Block
+	return b == ir.NoBlock || !h.cfg.Contains(h.loop, b)
+}
+
+func (h *hoister) findInvariants() {
+	f := h.f
+	h.invariant = h.invariant[:0]
+	for _, b := range h.cfg.Blocks(h.loop) {
+		if h.cfg.LoopOf[b] != h.loop {
+			continue
+		}
+	next:
+		for _, v := range f.Blocks[b].Insts {
+			in := &f.Insts[v]
+			if !in.Op.Is(ir.Pure) && in.Op != ir.OpLoad {
+				continue
+			}
+			total := cost(in)
+			for _, arg := range f.Args(v) {
+				if h.facts[arg].invariant == h.stamp {
+					total += int(h.facts[arg].cost)
+				} else if !h.outside(arg) {
+					continue next
+				}
+			}
+			if in.Op == ir.OpLoad {
+				if total = worthARegister; !h.canHoistLoad(in) {
+					continue
+				}
+			}
+			h.facts[v].invariant, h.facts[v].cost = h.stamp, uint8(min(total, worthARegister))
+			h.invariant = append(h.invariant, v)
+		}
+	}
+}
+
+// canHoistLoad reports whether the first trip is sure to do a load, and no trip changes what it reads.
+func (h *hoister) canHoistLoad(load *ir.Inst) bool {
+	space := load.Access.Space()
+	if load.Flags&ir.Volatile != 0 || h.clobbered&memoriesOf(space) != 0 {
+		return false
+	}
+	for _, exit := range h.exits {
+		if !h.cfg.Dominates(load.Block, exit) {
+			return false
+		}
+	}
+	for _, v := range h.stores {
+		if store := &h.f.Insts[v]; store.Access.Space() == space && h.mayOverlap(h.f, store, load) {
+			return false
+		}
+	}
+	return true
+}
+
+// words is how much of a register a value takes. Most I64 values are addresses, whose high halves die.
+func (h *hoister) words(v ir.Value) int { return 1 + int(truth(h.f.Insts[v].Type == ir.F64)) }
+
+// markUses notes what the rest of the loop uses, and gives the per-lane words that are already live around it.
+func (h *hoister) markUses() (pressure int) {
+	f := h.f
+	for _, phi := range f.Phis(h.cfg.Loops[h.loop].Header) {
+		pressure += h.words(phi)
+	}
+	for _, b := range h.cfg.Blocks(h.loop) {
+		for _, v := range f.Blocks[b].Insts {
+			if h.facts[v].invariant == h.stamp {
+				continue
+			}
+			for _, arg := range f.Args(v) {
+				facts := &h.facts[arg]
+				facts.usedInside = h.stamp
+				if facts.varying && facts.counted != h.stamp && f.Insts[v].Op != ir.OpPhi && h.outside(arg) {
+					facts.counted = h.stamp
+					pressure += h.words(arg)
+				}
+			}
+		}
+	}
+	return pressure
+}
+
+// choose decides, users before operands, which invariants stay in the loop after all.
+func (h *hoister) choose(pressure int) {
+	room := [2]int{uniformRoom, varyingRoom - pressure}
+	for _, v := range slices.Backward(h.invariant) {
+		facts := &h.facts[v]
+		left := &room[truth(facts.varying)]
+		stays := facts.usedAhead != h.stamp && (h.isFree(v) || *left < h.words(v) && facts.cost < worthARegister)
+		if stays {
+			facts.invariant = 0
+		} else if facts.usedInside == h.stamp {
+			*left -= h.words(v)
+		}
+		for _, arg := range h.f.Args(v) {
+			if stays {
+				h.facts[arg].usedInside = h.stamp
+			} else {
+				h.facts[arg].usedAhead = h.stamp
+			}
+		}
+	}
+}
+
+// isFree reports whether v is better left by its users: it becomes part of them, or needs one of the few flag registers.
+func (h *hoister) isFree(v ir.Value) bool {
+	in := &h.f.Insts[v]
+	return in.Op.IsCompare() || in.Op != ir.OpLoad && cost(in) == 0 || in.Type == ir.I64 && (in.Op == ir.OpSExt || in.Op == ir.OpZExt)
+}
+
+func (h *hoister) moveInvariants() {
+	f := h.f
+	ahead := h.cfg.Idom[h.cfg.Loops[h.loop].Header]
+	terminator := f.Blocks[ahead].Terminator()
+	dropTerminator(f, ahead)
+	for _, v := range h.invariant {
+		if h.facts[v].invariant == h.stamp {
+			move(f, v, ahead)
+		}
+	}
+	move(f, terminator, ahead)
+	for _, b := range h.cfg.Blocks(h.loop) {
+		f.Blocks[b].Insts = slices.DeleteFunc(f.Blocks[b].Insts, func(v ir.Value) bool { return f.Insts[v].Block != b })
+	}
+}

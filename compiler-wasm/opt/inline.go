@@ -1,0 +1,109 @@
+package opt
+
+import (
+	"strconv"
+
+	"clhost/compiler-wasm/ir"
+)
+
+// Every call is inlined, since the hardware has no cheap stack. A callee is
+// optimised once, before its callers, so what is copied is already small.
+
+const (
+	// MaxInstructions bounds one function after inlining and unrolling.
+	MaxInstructions = 1 << 21
+	// maxKept bounds all optimised callees together.
+	maxKept = 2 * MaxInstructions
+)
+
+// callee is a function that is ready to be inlined once f is set.
+type callee struct {
+	f       *ir.Func
+	shape   *shape
+	visited bool
+}
+
+// prepareCallees optimises all that root can reach, bottom-up.
+func (o *Optimizer) prepareCallees(root *ir.Func) error {
+	type visit struct {
+		f           *ir.Func
+		index, next int
+	}
+	o.callees = append(o.callees, make([]callee, len(o.module.Funcs)-len(o.callees))...)
+	for stack := []visit{{f: root}}; ; {
+		top := &stack[len(stack)-1]
+		insts := top.f.Insts
+		for top.next < len(insts) && (insts[top.next].Op != ir.OpCall || o.callees[insts[top.next].Aux].visited) {
+			top.next++
+		}
+		if top.next < len(insts) {
+			index := int(insts[top.next].Aux)
+			o.callees[index].visited = true
+			stack = append(stack, visit{f: o.module.Funcs[index], index: index})
+			continue
+		}
+		if len(stack) == 1 {
+			return nil
+		}
+		if err := o.prepareCallee(top.index); err != nil {
+			return err
+		}
+		stack = stack[:len(stack)-1]
+	}
+}
+
+func (o *Optimizer) prepareCallee(index int) error {
+	c, f := &o.callees[index], o.module.Funcs[index]
+	if c.f != nil || len(f.Blocks) == 0 {
+		return nil
+	}
+	if !f.Optimized {
+		var err error
+		o.kernel = nil
+		if f, err = o.optimize(f, forCallee); err != nil {
+			return err
+		}
+		f.Optimized = true
+		if o.kept += len(f.Insts); o.kept > maxKept {
+			o.failTooLarge()
+			return o.err
+		}
+	}
+	*c = callee{f: f, shape: new(shape), visited: true}
+	c.shape.analyze(f, o.callees)
+	return nil
+}
+
+func (o *Optimizer) failTooLarge() {
+	o.fail("inlining makes '" + o.f.Name + "' too large: the limit is " + strconv.Itoa(MaxInstructions) + " instructions")
+}
+
+// inline copies a callee in place of a call. It reports whether the callee can return.
+func (r *rewriter) inline(caller *frame, call ir.Value) bool {
+	in := &caller.src.Insts[call]
+	c := &r.o.callees[in.Aux]
+	if c.f == nil {
+		r.o.fail("'" + r.o.module.Funcs[in.Aux].Name + "' is recursive or has no definition")
+		return false
+	}
+	if len(r.dst.Insts)+c.shape.size > MaxInstructions {
+		r.o.failTooLarge()
+		return false
+	}
+	fr := &r.inner
+	fr.begin(c.f, c.shape)
+	fr.loc = in.Loc
+	for _, arg := range caller.src.Args(call) {
+		fr.params = append(fr.params, r.value(caller, arg))
+	}
+	if !r.copyFunc(fr) {
+		return false
+	}
+	if in.Type == ir.Tuple {
+		caller.values[call] = ir.Value(len(caller.tuples))
+		caller.tuples = append(caller.tuples, r.arrived...)
+	} else if in.Type != ir.Void {
+		caller.values[call] = r.arrived[0]
+	}
+	return true
+}

@@ -1,0 +1,158 @@
+package opt
+
+import (
+	"strconv"
+
+	"clhost/compiler-wasm/ir"
+)
+
+// MaxLoopDepth bounds the nesting of loops, after inlining.
+const MaxLoopDepth = 256
+
+// repeat is a loop some of whose blocks are being copied more than once. Its
+// values that are used afterwards travel through variables, set on each way out.
+type repeat struct {
+	loop      ir.LoopID
+	variables int32 // the first, for shape.escapes in order
+	// untested is a block whose exit is known not to be taken this time round.
+	untested ir.BlockID
+}
+
+// openPhi is a phi of a loop's header that waits for its second operand: a value of src or, if that is 0, a cell.
+type openPhi struct {
+	phi, value ir.Value
+	cell       int32
+}
+
+// copyLoop copies a loop whose header has just been arrived at.
+func (r *rewriter) copyLoop(fr *frame, l ir.LoopID) {
+	s := fr.shape
+	if s.Loops[l].Depth > MaxLoopDepth {
+		r.o.fail("loops in '" + fr.src.Name + "' nest too deeply: the limit is " + strconv.Itoa(MaxLoopDepth))
+		return
+	}
+	header, plan := s.Loops[l].Header, r.planLoop(fr, l)
+	if plan.peel == 0 && plan.top == header && plan.copies == 1 {
+		r.copyCycle(fr, l, &plan)
+		return
+	}
+	escapes := s.escapes(l)
+	first := r.variables.add(len(escapes))
+	fr.repeats = append(fr.repeats, repeat{l, first, ir.NoBlock})
+	goesOn := true
+	for n := 0; n < plan.peel && goesOn; n++ {
+		goesOn = r.copyRound(fr, l, header)
+	}
+	if goesOn && plan.top != header {
+		r.copyBlock(fr, header)
+		goesOn = r.arrive(fr, plan.top)
+	}
+	if goesOn {
+		r.copyCycle(fr, l, &plan)
+	}
+	fr.repeats = fr.repeats[:len(fr.repeats)-1]
+	for i, v := range escapes {
+		fr.values[v] = ^ir.Value(first + int32(i))
+	}
+}
+
+// copyRound copies one trip from top back to top, and reports whether any path gets there.
+func (r *rewriter) copyRound(fr *frame, l ir.LoopID, top ir.BlockID) bool {
+	loop := &fr.shape.Loops[l]
+	if len(r.dst.Insts) > MaxInstructions {
+		r.o.failTooLarge()
+	}
+	r.copyBlock(fr, top)
+	r.copyRange(fr, fr.shape.Index[top]+1, loop.End)
+	if top != loop.Header && r.arrive(fr, loop.Header) {
+		r.copyBlock(fr, loop.Header)
+	}
+	return r.arrive(fr, top)
+}
+
+// copyCycle makes a real loop. As entries and back edges are each joined
+// first, its header has just two predecessors, the entry before the latch.
+func (r *rewriter) copyCycle(fr *frame, l ir.LoopID, plan *loopPlan) {
+	dst, firstPhi := r.dst, len(r.openPhis)
+	header := r.newBlock(2)
+	dst.Blocks[header].Unroll = plan.hint
+	dst.Jump(r.b.block, header, r.b.Loc)
+	r.b.Enter(header)
+	r.openHeader(fr, l, plan.top)
+	goesOn := true
+	for n := plan.copies; n > 0 && goesOn; n-- {
+		if plan.copies > 1 {
+			fr.repeats[len(fr.repeats)-1].untested = ir.NoBlock
+			if n > 1 {
+				fr.repeats[len(fr.repeats)-1].untested = plan.counted
+			}
+		}
+		goesOn = r.copyRound(fr, l, plan.top)
+	}
+	for _, open := range r.openPhis[firstPhi:] {
+		switch {
+		case !goesOn:
+			dst.Insts[open.phi].Args[1] = 1
+		case open.value != 0:
+			dst.Args(open.phi)[1] = fr.values[open.value]
+		default:
+			dst.Args(open.phi)[1] = r.cellValue(open.cell)
+		}
+	}
+	r.openPhis = r.openPhis[:firstPhi]
+	if goesOn {
+		r.closeCycle(header)
+	}
+}
+
+// openHeader makes phis for all that may differ between one trip and the next.
+func (r *rewriter) openHeader(fr *frame, l ir.LoopID, top ir.BlockID) {
+	src, loop := fr.src, &fr.shape.Loops[l]
+	carried := src.Phis(loop.Header)
+	if top != loop.Header {
+		insts := src.Blocks[loop.Header].Insts
+		carried = insts[:len(insts)-1]
+	}
+	for _, v := range carried {
+		entry := fr.values[v]
+		fr.values[v] = r.newPhi([]ir.Value{entry, entry})
+		r.openPhis = append(r.openPhis, openPhi{phi: fr.values[v], value: v})
+		if fr.shape.countsUp(l, v) && r.b.nonNegative(entry) {
+			r.b.Assume(fr.values[v], src.Insts[v].Type.Mask()>>1)
+		}
+	}
+	if fr == &r.outer {
+		for _, cell := range r.o.slots.cellsStoredIn(loop, fr.shape.Index[top]) {
+			entry := r.cellValue(cell)
+			phi := r.newPhi([]ir.Value{entry, entry})
+			r.variables.set(cell, phi)
+			r.openPhis = append(r.openPhis, openPhi{phi: phi, cell: cell})
+		}
+	}
+	r.forget(fr.shape.loops[l].writes)
+}
+
+// closeCycle adds the back edge. A latch that would only jump is left out.
+func (r *rewriter) closeCycle(header ir.BlockID) {
+	dst, latch := r.dst, r.b.block
+	block := &dst.Blocks[latch]
+	if len(block.Insts) > 0 || len(block.Preds) != 1 || latch == header {
+		dst.Jump(latch, header, r.b.Loc)
+		return
+	}
+	from := block.Preds[0]
+	block.Preds = nil
+	r.link(&edge{from: from, side: int32(truth(dst.Blocks[from].Succs[1] == latch))}, header)
+}
+
+// saveEscapes sets the variables of each repeated loop that an edge of src leaves.
+func (r *rewriter) saveEscapes(fr *frame, from, to ir.BlockID) {
+	s := fr.shape
+	for i := len(fr.repeats) - 1; i >= 0 && !s.Contains(fr.repeats[i].loop, to); i-- {
+		for j, v := range s.escapes(fr.repeats[i].loop) {
+			if s.Dominates(fr.src.Insts[v].Block, from) {
+				r.variables.set(fr.repeats[i].variables+int32(j), r.value(fr, v))
+			}
+		}
+	}
+}

@@ -1,0 +1,179 @@
+// Package opt turns each kernel into one optimised function without calls.
+//
+// Most of the work happens in rewrite, which copies a function through a folding
+// Builder and, in the same sweep, inlines, promotes, unrolls and forwards memory.
+// The other passes are small and work in place. docs/compiler.md walks them in order.
+package opt
+
+import (
+	"errors"
+
+	"clhost/compiler-wasm/ir"
+)
+
+// Options are what a build asks of the optimiser.
+type Options struct {
+	// Disable runs only what the code generator cannot do without.
+	Disable bool
+	// FlushDenormals says that the kernel will run with denormals flushed.
+	FlushDenormals bool
+	// Verify checks the function after each pass.
+	Verify bool
+	// Dump, if set, sees the function after each pass.
+	Dump func(pass string, f *ir.Func)
+}
+
+// stage is a set of the jobs that a pass takes part in.
+type stage uint8
+
+const (
+	forCallee stage = 1 << iota
+	forKernel
+	forLowered
+	forAll = forCallee | forKernel
+)
+
+type pass struct {
+	name   string
+	run    func(*Optimizer)
+	stages stage
+	// optional passes are skipped under Options.Disable.
+	optional bool
+	// again, if set, makes the pass run as long as it holds, with dead code removed after each run.
+	again func(*Optimizer) bool
+}
+
+var passes = [...]pass{
+	{name: "reducible", run: (*Optimizer).makeReducible, stages: forAll},
+	{name: "inline", run: (*Optimizer).rewrite, stages: forAll},
+	{name: "refold", run: (*Optimizer).refold, stages: forLowered},
+	{name: "dead code", run: (*Optimizer).deadCode, stages: forAll | forLowered},
+	{name: "promote", run: (*Optimizer).rewrite, stages: forAll, again: (*Optimizer).canPromoteOrUnroll},
+	{name: "spaces", run: (*Optimizer).resolveSpaces, stages: forKernel},
+	{name: "thread", run: (*Optimizer).thread, stages: forAll, optional: true},
+	{name: "flatten", run: (*Optimizer).flatten, stages: forAll, optional: true},
+	{name: "shape loops", run: (*Optimizer).finalRewrite, stages: forKernel},
+	{name: "dead code", run: (*Optimizer).deadCode, stages: forAll},
+	{name: "hoist", run: (*Optimizer).hoist, stages: forKernel, optional: true},
+	{name: "compact", run: (*Optimizer).compact, stages: forAll},
+	{name: "images", run: (*Optimizer).checkImages, stages: forKernel},
+}
+
+// maxRounds bounds a repeated pass. Each round removes one level of pointers to private pointers.
+const maxRounds = 12
+
+// Optimizer optimises the functions of one module, each callee once, and reuses its storage.
+type Optimizer struct {
+	module  *ir.Module
+	options Options
+	callees []callee // by index in Module.Funcs
+	kept    int      // instructions in all optimised callees
+
+	f      *ir.Func
+	kernel *ir.Kernel // nil in a callee
+	stage  stage
+	pass   string
+	err    error
+	// unfolded says that f has changed in a way that folding may profit from.
+	unfolded bool
+
+	buffers  [2]ir.Func // rewrite copies from one to the other
+	builder  Builder
+	rewriter rewriter
+	shape    shape
+	slots    slotPlan
+	cfg      ir.CFG
+	marks    []uint8
+	values   []ir.Value
+}
+
+// New makes an optimiser for m, whose functions it may change in ways that keep their meaning.
+func New(m *ir.Module, options Options) *Optimizer { return &Optimizer{module: m, options: options} }
+
+// Kernel gives k's code as one function, in the form that the code generator needs:
+//   - there is no Call, Copy, InSpace or Generic access, and at most one Return;
+//   - every block is reachable, and every loop has one entry edge and one latch;
+//   - images and samplers are Arg or Const.
+func (o *Optimizer) Kernel(k *ir.Kernel) (*ir.Func, error) {
+	if err := o.prepareCallees(k.Func); err != nil {
+		return nil, err
+	}
+	o.kernel = k
+	return o.optimize(k.Func, forKernel)
+}
+
+// Library gives Module.Funcs[index] without calls and ready to be inlined. The
+// result is right whether or not the kernel that takes it flushes denormals.
+func (o *Optimizer) Library(index int) (*ir.Func, error) {
+	o.options.FlushDenormals = true
+	if err := o.prepareCallees(o.module.Funcs[index]); err != nil {
+		return nil, err
+	}
+	err := o.prepareCallee(index)
+	return o.callees[index].f, err
+}
+
+// Clean folds, numbers values and removes dead code, in place. Blocks, edges
+// and the values that survive keep their numbers. Every block must be reachable.
+func (o *Optimizer) Clean(f *ir.Func) error { return o.run(f, forLowered) }
+
+// Where names the running pass and function, for the report of a crash. It is empty between jobs.
+func (o *Optimizer) Where() string {
+	if o.pass == "" {
+		return ""
+	}
+	return "pass '" + o.pass + "' on '" + o.f.Name + "'"
+}
+
+func (o *Optimizer) optimize(f *ir.Func, s stage) (*ir.Func, error) {
+	if err := o.run(f, s); err != nil {
+		return nil, err
+	}
+	return o.f.Clone(), nil
+}
+
+func (o *Optimizer) run(f *ir.Func, s stage) error {
+	o.f, o.stage, o.err = f, s, nil
+	for i := range passes {
+		switch p := &passes[i]; {
+		case p.stages&s == 0, p.optional && o.options.Disable:
+		case p.again == nil:
+			o.runPass(p.name, p.run)
+		default:
+			for round := 0; round < maxRounds && o.err == nil && p.again(o); round++ {
+				o.runPass(p.name, p.run)
+				o.runPass("dead code", (*Optimizer).deadCode)
+			}
+		}
+	}
+	o.pass = ""
+	return o.err
+}
+
+func (o *Optimizer) runPass(name string, run func(*Optimizer)) {
+	if o.err != nil {
+		return
+	}
+	o.pass = name
+	if run(o); o.err != nil {
+		return
+	}
+	if o.options.Dump != nil {
+		o.options.Dump(name, o.f)
+	}
+	if o.options.Verify {
+		if err := ir.Verify(o.f); err != nil {
+			o.fail("internal error: after " + o.Where() + ": " + err.Error())
+		}
+	}
+}
+
+func (o *Optimizer) fail(message string) {
+	if o.err == nil {
+		o.err = errors.New(message)
+	}
+}
+
+func (o *Optimizer) rules() Rules {
+	return Rules{FlushDenormals: o.options.FlushDenormals, Lowered: o.stage == forLowered, Literal: o.options.Disable}
+}

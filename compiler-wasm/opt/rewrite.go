@@ -1,0 +1,236 @@
+package opt
+
+import "clhost/compiler-wasm/ir"
+
+// rewriter copies a function, block by block in order, through the Builder.
+// Only edges that folding leaves alive are followed, and a block that one jump
+// reaches continues its predecessor, so the copy is compact and has no dead arms.
+type rewriter struct {
+	o     *Optimizer
+	b     *Builder
+	dst   *ir.Func
+	final bool
+
+	// Callees are free of calls, so two frames are enough.
+	outer, inner frame
+
+	edges    []edge
+	edgeArgs []ir.Value
+	joining  []edge
+	// arrived are the values of the phis, or results, of the block last arrived at.
+	arrived  []ir.Value
+	list     []ir.Value
+	predRoom []ir.BlockID
+
+	variables variables
+	memory    memoryState
+	writes    []write
+	lastRead  [numMemories]ir.Value
+	openPhis  []openPhi
+}
+
+// frame is a function being copied.
+type frame struct {
+	src   *ir.Func
+	shape *shape
+	// values maps src's values to dst's. A negative entry is the complement of a variable.
+	values []ir.Value
+	// pending holds, by block of src, the last edge that waits for it, counted from 1. Returns wait at the end.
+	pending []int32
+	params  []ir.Value
+	// tuples holds the results of inlined calls. A call's entry in values is where its own start.
+	tuples []ir.Value
+	// repeats are the loops around the current block that are copied more than once.
+	repeats []repeat
+	// loc stands in for missing ones, as in library code.
+	loc ir.Loc
+}
+
+func (fr *frame) begin(src *ir.Func, s *shape) {
+	*fr = frame{
+		src: src, shape: s,
+		values: ir.Table(fr.values, len(src.Insts)), pending: ir.Table(fr.pending, len(src.Blocks)+1),
+		params: fr.params[:0], tuples: fr.tuples[:0], repeats: fr.repeats[:0],
+	}
+}
+
+// analyze prepares o.f for a rewrite.
+func (o *Optimizer) analyze(indexed bool) {
+	o.shape.analyze(o.f, o.callees)
+	o.slots.plan(o.f, &o.shape, indexed)
+}
+
+// canPromoteOrUnroll analyses o.f and reports whether another rewrite would do either.
+func (o *Optimizer) canPromoteOrUnroll() bool {
+	o.analyze(false)
+	for l := range ir.LoopID(len(o.shape.loops)) {
+		if !o.options.Disable && o.shape.fullUnroll(l, nil) > 0 {
+			return true
+		}
+	}
+	return o.slots.promoted > 0
+}
+
+// rewrite needs the analysis that the step before it has left.
+func (o *Optimizer) rewrite() { o.rewriter.run(o, false) }
+
+// finalRewrite does what would stand in the way of unrolling and promotion if done earlier.
+func (o *Optimizer) finalRewrite() {
+	o.analyze(!o.options.Disable)
+	if o.unfolded || o.slots.promoted > 0 || len(o.shape.loops) > 0 {
+		o.rewriter.run(o, true)
+	}
+}
+
+func (r *rewriter) run(o *Optimizer, final bool) {
+	src, dst := o.f, &o.buffers[0]
+	if src == dst {
+		dst = &o.buffers[1]
+	}
+	dst.Reset(src.Name, src.Params, src.Results)
+	r.o, r.b, r.dst, r.final = o, &o.builder, dst, final
+	r.edges, r.edgeArgs = r.edges[:0], r.edgeArgs[:0]
+	r.variables.reset(len(o.slots.cells))
+	r.memory, r.writes, r.lastRead = memoryState{}, append(r.writes[:0], write{}), [numMemories]ir.Value{}
+	r.b.start(dst, o.rules(), o.shape.size)
+	r.b.Enter(dst.NewBlock())
+
+	r.outer.begin(src, &o.shape)
+	for i, t := range src.Params {
+		r.outer.params = append(r.outer.params, dst.Leaf(ir.OpParam, t, int64(i)))
+	}
+	if r.copyFunc(&r.outer) {
+		dst.SetList(r.b.Emit(ir.Inst{Op: ir.OpReturn}), r.arrived)
+	}
+	o.f, o.unfolded = dst, false
+}
+
+// copyFunc copies a function from the current block on. If it can return, the
+// builder is left where it does, and arrived holds the results.
+func (r *rewriter) copyFunc(fr *frame) bool {
+	r.copyBlock(fr, 0)
+	r.copyRange(fr, 1, int32(len(fr.shape.Order)))
+	return r.join(fr, ir.BlockID(len(fr.src.Blocks)), len(fr.src.Results))
+}
+
+func (r *rewriter) copyRange(fr *frame, start, end int32) {
+	for s := fr.shape; start < end && r.o.err == nil; {
+		b := s.Order[start]
+		start++
+		reached := r.arrive(fr, b)
+		if s.IsHeader(b) {
+			start = s.Loops[s.LoopOf[b]].End
+			if reached {
+				r.copyLoop(fr, s.LoopOf[b])
+			}
+		} else if reached {
+			r.copyBlock(fr, b)
+		}
+	}
+}
+
+// value is what src's v has become.
+func (r *rewriter) value(fr *frame, v ir.Value) ir.Value {
+	if w := fr.values[v]; w > 0 {
+		return w
+	}
+	return r.indirectValue(fr, v)
+}
+
+func (r *rewriter) indirectValue(fr *frame, v ir.Value) ir.Value {
+	if w := fr.values[v]; w < 0 {
+		return r.variables.current[^w]
+	}
+	fr.values[v] = r.leaf(fr, v)
+	return fr.values[v]
+}
+
+func (r *rewriter) leaf(fr *frame, v ir.Value) ir.Value {
+	in := &fr.src.Insts[v]
+	switch in.Op {
+	case ir.OpParam:
+		return fr.params[in.Aux]
+	case ir.OpAlloca:
+		if fr == &r.outer && r.o.slots.promotedAt(v) != nil {
+			// With the slot at 0, an address within it folds to its offset.
+			return r.dst.Const(ir.I64, 0)
+		}
+		return r.dst.Alloca(fr.src.Slots[in.Aux].Size, fr.src.Slots[in.Aux].Align)
+	case ir.OpSystem:
+		if k := r.o.kernel; k != nil && k.RequiredSize[0] != 0 {
+			return r.sizedSystemValue(in, &k.RequiredSize)
+		}
+	}
+	return r.dst.Leaf(in.Op, in.Type, in.Aux)
+}
+
+func (r *rewriter) sizedSystemValue(in *ir.Inst, size *[3]uint32) ir.Value {
+	value, dimension := ir.SystemValue(in.Aux-in.Aux%3), in.Aux%3
+	switch {
+	case value == ir.EnqueuedLocalSize:
+		return r.dst.Const(in.Type, uint64(size[dimension]))
+	case value == ir.LocalID && size[dimension] == 1:
+		return r.dst.Const(in.Type, 0)
+	}
+	v := r.dst.Leaf(in.Op, in.Type, in.Aux)
+	if value == ir.LocalID {
+		r.b.Assume(v, upTo(uint64(size[dimension]-1)))
+	}
+	return v
+}
+
+// copyBlock copies all of a block but its phis, which arrive has dealt with.
+func (r *rewriter) copyBlock(fr *frame, block ir.BlockID) {
+	b, insts, values := r.b, fr.src.Insts, fr.values
+	for _, v := range fr.src.Blocks[block].Insts {
+		in := insts[v]
+		if in.Loc == 0 {
+			in.Loc = fr.loc
+		}
+		b.Loc = in.Loc
+		switch in.Op {
+		case ir.OpPhi:
+			continue
+		case ir.OpCall:
+			if !r.inline(fr, v) {
+				return
+			}
+			continue
+		case ir.OpExtract:
+			if insts[in.Args[0]].Op == ir.OpCall {
+				values[v] = fr.tuples[int64(values[in.Args[0]])+in.Aux]
+				continue
+			}
+		case ir.OpJump, ir.OpBranch, ir.OpReturn:
+			r.leave(fr, block, v)
+			return
+		}
+		arity := in.Op.Arity()
+		for i := range arity {
+			if w := values[in.Args[i]]; w > 0 {
+				in.Args[i] = w
+			} else {
+				in.Args[i] = r.indirectValue(fr, in.Args[i])
+			}
+		}
+		switch {
+		case in.Op.Is(ir.Pure):
+			values[v] = b.pure(&in, 0)
+		case arity == ir.Variadic:
+			r.list = r.appendValues(r.list[:0], fr, fr.src.Args(v))
+			values[v] = b.Emit(in)
+			r.dst.SetList(values[v], r.list)
+		case in.Op != ir.OpLoad && in.Op != ir.OpStore || fr != &r.outer || r.o.slots.promotedAt(insts[v].Args[0]) == nil:
+			values[v] = r.access(&in)
+		default:
+			values[v] = r.accessSlot(r.o.slots.promotedAt(insts[v].Args[0]), &in)
+		}
+	}
+}
+
+func (r *rewriter) appendValues(list []ir.Value, fr *frame, values []ir.Value) []ir.Value {
+	for _, v := range values {
+		list = append(list, r.value(fr, v))
+	}
+	return list
+}

@@ -1,0 +1,113 @@
+package opt
+
+import "clhost/compiler-wasm/ir"
+
+// How many instructions a loop may become. Unrolling pays most where it lets
+// a private array move into registers.
+const (
+	unrollBudget        = 640
+	privateUnrollBudget = 8192
+	hintedUnrollBudget  = 1 << 17
+	partialUnrollBudget = 128
+	maxPartialCopies    = 8
+	// maxRotatedHeader bounds the test that rotation duplicates.
+	maxRotatedHeader = 24
+	// maxCountedTrips bounds the trips that are simulated in order to count them.
+	maxCountedTrips = 4096
+)
+
+// loopPlan says how to copy a loop.
+type loopPlan struct {
+	// peel trips are copied ahead of the loop. If they are all its trips, no loop is left.
+	peel int
+	// top is where the loop starts: the header or, to test at the bottom, the block after it.
+	top ir.BlockID
+	// copies is the number of trips in one round of the new loop.
+	copies int
+	// counted is a block whose exit only the last of the copies can take, or NoBlock.
+	counted ir.BlockID
+	hint    ir.Unroll
+}
+
+func (r *rewriter) planLoop(fr *frame, l ir.LoopID) loopPlan {
+	s := fr.shape
+	header, loop := s.Loops[l].Header, &s.loops[l]
+	plan := loopPlan{top: header, copies: 1, counted: ir.NoBlock, hint: fr.src.Blocks[header].Unroll}
+	if r.o.options.Disable || loop.latch == ir.NoBlock {
+		return plan
+	}
+	known := func(v ir.Value) (uint64, bool) { return r.dst.ConstBits(r.value(fr, v)) }
+	roomy := len(r.dst.Insts) < MaxInstructions/2
+	if roomy {
+		plan.peel = s.fullUnroll(l, known)
+	}
+	if plan.peel > 0 || !r.final {
+		return plan
+	}
+	if s.shouldRotate(l) {
+		plan.top = s.Order[s.Loops[l].Start+1]
+	}
+	if roomy && plan.hint != ir.UnrollNever && (plan.hint > 0 || !loop.hasInner && 2*loop.size <= partialUnrollBudget) {
+		tests, exit := s.countTrips(l, known, maxCountedTrips)
+		if plan.top != header && exit == header {
+			tests-- // The first has moved ahead of the loop.
+		}
+		plan.choosePartial(loop.size, tests, exit)
+	}
+	return plan
+}
+
+// choosePartial follows a hint, or else repeats a small body as often as divides a known number of tests.
+func (p *loopPlan) choosePartial(size, tests int, exit ir.BlockID) {
+	if p.hint > 0 {
+		p.copies = max(1, min(int(p.hint), hintedUnrollBudget/size))
+	} else if tests > 0 {
+		for p.copies = min(maxPartialCopies, partialUnrollBudget/size); tests%p.copies != 0; {
+			p.copies--
+		}
+	}
+	if tests > 0 && tests%p.copies == 0 {
+		p.counted = exit
+	}
+}
+
+// constants gives a value from outside a loop, or the first value of one of its
+// phis, if that is constant. Nil stands for the function's own constants.
+type constants func(ir.Value) (uint64, bool)
+
+// fullUnroll is the number of copies that replace a loop, or 0 if it should stay.
+func (s *shape) fullUnroll(l ir.LoopID, known constants) int {
+	loop, budget := &s.loops[l], unrollBudget
+	hint := s.f.Blocks[s.Loops[l].Header].Unroll
+	switch {
+	case hint == ir.UnrollFully:
+		budget = hintedUnrollBudget
+	case hint > 0:
+		budget = min(hintedUnrollBudget, (int(hint)+1)*loop.size)
+	case loop.indexesPrivate:
+		budget = privateUnrollBudget
+	}
+	most := budget / loop.size
+	if hint == ir.UnrollNever {
+		most = 0
+	}
+	// A test in the header comes once more than the body. One trip is always worth unrolling.
+	tests, _ := s.countTrips(l, known, min(most+1, maxCountedTrips))
+	return tests
+}
+
+// shouldRotate reports whether a loop has a small test at the top and none at the bottom.
+func (s *shape) shouldRotate(l ir.LoopID) bool {
+	f, loop := s.f, &s.Loops[l]
+	if s.exitSide(l, loop.Header) < 0 || s.exitSide(l, s.loops[l].latch) >= 0 {
+		return false
+	}
+	insts := f.Blocks[loop.Header].Insts
+	test, next := insts[len(f.Phis(loop.Header)):len(insts)-1], s.Order[loop.Start+1]
+	for _, v := range test {
+		if op := f.Insts[v].Op; !op.Is(ir.Pure) && op != ir.OpLoad {
+			return false
+		}
+	}
+	return len(test) <= maxRotatedHeader && len(f.Blocks[next].Preds) == 1 && len(f.Phis(next)) == 0
+}

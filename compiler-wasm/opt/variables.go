@@ -1,0 +1,121 @@
+package opt
+
+import "clhost/compiler-wasm/ir"
+
+// variables holds what may be assigned more than once during a rewrite: first
+// the cells of promoted slots, then the values that leave repeated loops.
+//
+// Assignments form a tree, and a snapshot is a node of it. So an edge remembers
+// every variable in one word, and a join looks only at those that its edges changed.
+type variables struct {
+	current []ir.Value // 0 where unassigned
+	log     []assignment
+	now     snapshot
+
+	redo    []snapshot
+	row     []int32 // by variable, during a join: its place in changed, from 1
+	changed []int32
+	table   []ir.Value // a row of one value an edge for each of changed
+}
+
+// snapshot indexes variables.log. A parent is less than its children.
+type snapshot int32
+
+type assignment struct {
+	parent        snapshot
+	variable      int32
+	before, after ir.Value
+}
+
+func (s *variables) reset(n int) {
+	s.current, s.row = ir.Table(s.current, n), ir.Table(s.row, n)
+	s.log, s.now = append(s.log[:0], assignment{}), 0
+}
+
+// add makes n more variables and gives the first.
+func (s *variables) add(n int) int32 {
+	s.current, s.row = append(s.current, make([]ir.Value, n)...), append(s.row, make([]int32, n)...)
+	return int32(len(s.current) - n)
+}
+
+func (s *variables) set(variable int32, v ir.Value) {
+	if before := s.current[variable]; before != v {
+		s.log = append(s.log, assignment{s.now, variable, before, v})
+		s.current[variable], s.now = v, snapshot(len(s.log)-1)
+	}
+}
+
+func (s *variables) moveTo(target snapshot) {
+	if s.now == target {
+		return
+	}
+	redo := s.redo[:0]
+	for from, to := s.now, target; from != to; {
+		if a := &s.log[from]; from > to {
+			s.current[a.variable], from = a.before, a.parent
+		} else {
+			redo, to = append(redo, to), s.log[to].parent
+		}
+	}
+	for i := len(redo) - 1; i >= 0; i-- {
+		a := &s.log[redo[i]]
+		s.current[a.variable] = a.after
+	}
+	s.redo, s.now = redo, target
+}
+
+// commonAncestor is the last snapshot that all the edges share.
+func (s *variables) commonAncestor(edges []edge) snapshot {
+	common := edges[0].variables
+	for i := range edges[1:] {
+		for other := edges[i+1].variables; other != common; {
+			if other > common {
+				other = s.log[other].parent
+			} else {
+				common = s.log[common].parent
+			}
+		}
+	}
+	return common
+}
+
+// joinVariables makes phis for the variables that differ among edges and are live at a position of the outer function.
+func (r *rewriter) joinVariables(edges []edge, position int32) {
+	s, cells, n := &r.variables, r.o.slots.cells, len(edges)
+	common := s.commonAncestor(edges)
+	s.moveTo(common)
+	s.changed, s.table = s.changed[:0], s.table[:0]
+	for i := range edges {
+		for at := edges[i].variables; at != common; at = s.log[at].parent {
+			a := &s.log[at]
+			if s.row[a.variable] == 0 {
+				if int(a.variable) < len(cells) && !cells[a.variable].liveAt(position) {
+					continue
+				}
+				s.changed, s.table = append(s.changed, a.variable), append(s.table, make([]ir.Value, n)...)
+				s.row[a.variable] = int32(len(s.changed))
+			}
+			if last := &s.table[int(s.row[a.variable]-1)*n+i]; *last == 0 {
+				*last = a.after
+			}
+		}
+	}
+	for i, variable := range s.changed {
+		s.row[variable] = 0
+		args, complete := s.table[i*n:][:n], true
+		for j := range args {
+			switch {
+			case args[j] != 0:
+			case int(variable) < len(cells):
+				args[j] = r.cellValue(variable)
+			default:
+				// A value from a loop that some edge has bypassed cannot be used from here on.
+				args[j] = s.current[variable]
+				complete = complete && args[j] != 0
+			}
+		}
+		if complete {
+			s.set(variable, r.phi(args))
+		}
+	}
+}
