@@ -119,7 +119,10 @@ func (d *decoder) controls() {
 		d.option(fAccWrite, NoSrcDepSet)
 	case in.Op.is(branch):
 		in.Cond = Cond(function)
-		d.option(fAccWrite, BranchCtrl)
+		d.option(fAlign16, Align16)
+		if in.Op == Goto || in.Op == If || in.Op == Else { // the others ignore the bit
+			d.option(fAccWrite, BranchCtrl)
+		}
 	case in.Op == Math:
 		if in.Math = MathFunc(function); mathNames[function] == "" {
 			d.err = "the math function is reserved"

@@ -248,6 +248,7 @@ func (e *encoder) macroMath(sources int) {
 // branch encodes the operands that the hardware expects around the targets.
 func (e *encoder) branch() {
 	in := e.in
+	e.putBit(fAlign16, in.Has(Align16))
 	dst, src0, target := Null(UD), Null(UD), Imm(D, 0)
 	if in.Src[0].File == GRF {
 		target = in.Src[0].WithType(D).WithStride(0)

@@ -347,7 +347,7 @@ const NoReg = -1
 // data. Before Gen9 the data must follow the addresses; from Gen9, data that lies
 // elsewhere makes a split send. Registers that m does not use are ignored.
 //
-// The execution size is m.SIMD, or 8 with NoMask for whole-thread messages. The
+// The execution size is m.SIMD, and whole-thread messages have NoMask. The
 // caller may lower it, and set a channel offset or a predicate.
 func (m Message) Inst(g Gen, dst, address, data int) Inst {
 	addressLen, dataLen, replyLen := m.Lengths()
@@ -355,6 +355,9 @@ func (m Message) Inst(g Gen, dst, address, data int) Inst {
 	in.Src[0] = Reg(address, UD)
 	if m.SIMD == 0 {
 		in.ExecSize, in.Options = 8, NoMask
+		if dataLen+replyLen > 1 {
+			in.ExecSize = 16 // a block's odd registers follow channels 8 to 15
+		}
 	}
 	if m.Kind == MsgEndThread {
 		in.Options |= EOT

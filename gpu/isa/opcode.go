@@ -3,7 +3,9 @@ package isa
 // Opcode is an operation. Its value is the hardware's, except for Dim.
 type Opcode uint8
 
-// The operations. Mad computes Src[0] + Src[1]*Src[2].
+// The operations. Mad computes Src[0] + Src[1]*Src[2]. If and a forward Goto
+// send away the channels whose predicate is false; the other branches, those
+// whose predicate is true. On Gen11, Mach without AccWrite gives the low dword.
 const (
 	Illegal Opcode = 0x00
 	Mov     Opcode = 0x01

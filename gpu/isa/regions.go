@@ -111,7 +111,7 @@ func (v *validator) destination(dst *footprint) {
 
 func (v *validator) vectorImmediate(o *Operand, dst *footprint) {
 	if o.Type >= UV && o.Type <= VF {
-		v.forbid(dst.start%16 != 0 || int(dst.V)*dst.size != o.Type.Size(), "a vector immediate needs a destination at a multiple of 16 bytes, strided to its elements")
+		v.forbid(dst.start%16 != 0 || int(dst.V)*dst.size > 4, "a vector immediate needs a destination at a multiple of 16 bytes, with channels at most a dword apart")
 	}
 }
 

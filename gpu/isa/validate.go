@@ -141,7 +141,7 @@ func (v *validator) message(sfid SFID, desc, exDesc uint32) {
 	v.forbid(m.Kind == MsgEndThread && !in.Has(EOT), "a message to the thread spawner must end the thread")
 
 	wantAddress, wantData, wantReply := m.Lengths()
-	v.forbid(first+second != wantAddress+wantData, "the payload's length does not suit the message")
+	v.forbid(first+second != wantAddress+wantData && (m.Kind != MsgSample || m.SIMD != 0), "the payload's length does not suit the message")
 	v.forbid(reply != wantReply && m.Kind != MsgSample, "the reply's length does not suit the message")
 	v.forbid(m.SIMD != 0 && in.ExecSize > m.SIMD && m.Kind != MsgTyped && m.Kind != MsgTypedAtomic, "the send has more channels than its message")
 	switch m.Kind {
@@ -236,6 +236,9 @@ func (v *validator) types() {
 	v.forbid(in.Op.is(intOnly) && (exec.IsFloat() || dst.IsFloat()), "the operation takes only integers")
 	v.forbid(in.Op.is(floatOnly) && !exec.IsFloat(), "the operation takes only floats")
 	for i := range v.src {
+		if in.Op == Smov && i > 0 {
+			break // a channel mask
+		}
 		t := v.src[i].Type
 		v.forbid(t.IsFloat() != exec.IsFloat(), "sources cannot mix floats and integers")
 		v.forbid(exec == DF && t != DF, "sources cannot mix doubles and other floats")
