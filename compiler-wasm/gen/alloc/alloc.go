@@ -1,0 +1,61 @@
+// Package alloc gives each virtual register a place in the register file: it
+// coalesces phi copies, spills what does not fit, and assigns by linear scan.
+package alloc
+
+import (
+	"slices"
+
+	"clhost/compiler-wasm/gen/mach"
+	"clhost/gpu/isa"
+)
+
+const (
+	// Room is the bytes of the register file that virtual registers can have.
+	Room = (isa.RegCount - 2) * isa.RegBytes
+	// MaxSpillBytes is as far as a scratch message's offset reaches.
+	MaxSpillBytes = 4096 * isa.RegBytes
+)
+
+// An Allocator keeps its tables from one program to the next.
+type Allocator struct {
+	p   *mach.Program
+	gen isa.Gen
+
+	marks            []int32 // the instruction of each label
+	loops            []loop
+	loopAt           []int32
+	live             []interval
+	starting, ending buckets
+	webs             []web
+}
+
+// Fit allocates p without spilling, or reports that it does not fit.
+func (a *Allocator) Fit(p *mach.Program, gen isa.Gen) bool {
+	a.p, a.gen = p, gen
+	a.coalesce()
+	a.findIntervals()
+	peak := a.peakPressure()
+	return peak <= Room*3/4 && a.assign(true) || a.assign(false)
+}
+
+// Spill allocates the program that Fit refused, with the help of scratch memory.
+func (a *Allocator) Spill() bool {
+	p := a.p
+	insts, regs := p.Insts, slices.Clone(p.Regs)
+	m := a.findMentions()
+	// The slack absorbs gaps between registers; it grows until the scan succeeds.
+	for slack := int32(6 * isa.RegBytes); slack < Room; slack += slack / 2 {
+		cuts, ok := a.chooseCuts(&m, Room-slack)
+		if !ok {
+			return false
+		}
+		a.insertSpills(&m, cuts, Room-slack)
+		a.findIntervals()
+		if a.assign(false) {
+			return p.SpillBytes <= MaxSpillBytes
+		}
+		p.Insts, p.Regs = insts, append(p.Regs[:0], regs...)
+		a.findIntervals()
+	}
+	return false
+}

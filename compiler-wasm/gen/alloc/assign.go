@@ -1,0 +1,198 @@
+package alloc
+
+import (
+	"math/bits"
+
+	"clhost/compiler-wasm/gen/mach"
+	"clhost/gpu/isa"
+)
+
+// regSet has a bit for each general register.
+type regSet [2]uint64
+
+func (s regSet) and(t regSet) regSet { return regSet{s[0] & t[0], s[1] & t[1]} }
+
+// down moves each bit n places toward r0, for n from 1 to 63.
+func (s regSet) down(n uint) regSet { return regSet{s[0]>>n | s[1]<<(64-n), s[1] >> n} }
+
+// firstFrom is the lowest member from r on, or -1.
+func (s regSet) firstFrom(r int) int {
+	if r < 64 && s[0]>>r != 0 {
+		return r + bits.TrailingZeros64(s[0]>>r)
+	}
+	if r = max(r, 64); s[1]>>(r-64) != 0 {
+		return r + bits.TrailingZeros64(s[1]>>(r-64))
+	}
+	return -1
+}
+
+// last is the highest member, or -1.
+func (s regSet) last() int {
+	if s[1] != 0 {
+		return 63 + bits.Len64(s[1])
+	}
+	return bits.Len64(s[0]) - 1
+}
+
+func (s *regSet) add(r int)    { s[r>>6] |= 1 << (r & 63) }
+func (s *regSet) remove(r int) { s[r>>6] &^= 1 << (r & 63) }
+
+// file tracks what is taken in the register file. Vectors take whole
+// registers from the bottom; scalars share registers at the top.
+type file struct {
+	free    regSet
+	shared  regSet // registers that hold scalars
+	touched regSet
+	dwords  [isa.RegCount]uint8 // what scalars have taken of each
+	// With rotate, the search for a vector starts after the last one. A register
+	// is then reused late, so that a write seldom waits for an earlier read.
+	rotate bool
+	cursor int
+}
+
+// lastReg is left out: a send may not return into r127 when it overlaps its
+// payload, and the thread's last message is built there.
+const lastReg = isa.RegCount - 1
+
+func newFile(rotate bool) file {
+	f := file{free: regSet{^uint64(0), ^uint64(0)}, rotate: rotate}
+	f.take(0, isa.RegBytes)
+	f.take(lastReg*isa.RegBytes, isa.RegBytes)
+	return f
+}
+
+func dwordMask(at, bytes int32) uint8 { return (1<<(bytes/4) - 1) << (at % isa.RegBytes / 4) }
+
+func (f *file) take(at, bytes int32) {
+	r := int(at / isa.RegBytes)
+	if bytes < isa.RegBytes {
+		f.dwords[r] |= dwordMask(at, bytes)
+		f.shared.add(r)
+	}
+	for ; bytes > 0; r, bytes = r+1, bytes-isa.RegBytes {
+		f.free.remove(r)
+		f.touched.add(r)
+	}
+}
+
+func (f *file) release(at, bytes int32) {
+	r := int(at / isa.RegBytes)
+	if bytes < isa.RegBytes {
+		if f.dwords[r] &^= dwordMask(at, bytes); f.dwords[r] != 0 {
+			return
+		}
+		f.shared.remove(r)
+	}
+	for ; bytes > 0; r, bytes = r+1, bytes-isa.RegBytes {
+		f.free.add(r)
+	}
+}
+
+// find gives the address of a free place, or a negative number.
+func (f *file) find(bytes int32) int32 {
+	if bytes < isa.RegBytes {
+		return f.findScalar(bytes)
+	}
+	count := int(bytes / isa.RegBytes)
+	starts := f.free
+	for n := 1; n < count; n++ {
+		starts = starts.and(f.free.down(uint(n)))
+	}
+	// Pairs start on even registers, and singles fill the odd gaps first.
+	const even = 0x5555555555555555
+	preferred := starts.and(regSet{even, even})
+	if count == 1 {
+		preferred = regSet{loneBits(starts[0]), loneBits(starts[1])}
+	}
+	if preferred != (regSet{}) && (count > 1 || !f.rotate) {
+		starts = preferred
+	}
+	r := starts.firstFrom(f.cursor)
+	if r < 0 {
+		r = starts.firstFrom(0)
+	}
+	if f.rotate && r >= 0 {
+		f.cursor = (r + count) % isa.RegCount
+	}
+	return int32(r) * isa.RegBytes
+}
+
+// loneBits keeps the bits whose partner in an even-odd pair is clear.
+func loneBits(x uint64) uint64 {
+	const even = 0x5555555555555555
+	return x &^ (x&even<<1 | x>>1&even)
+}
+
+func (f *file) findScalar(bytes int32) int32 {
+	for shared := f.shared; shared != (regSet{}); {
+		r := shared.last()
+		shared.remove(r)
+		for at := int32(0); at < isa.RegBytes && f.dwords[r] != 0xff; at += bytes {
+			if f.dwords[r]&dwordMask(at, bytes) == 0 {
+				return int32(r)*isa.RegBytes + at
+			}
+		}
+	}
+	return int32(f.free.last()) * isa.RegBytes
+}
+
+// assign gives each register an address by linear scan, or reports that the file is too full.
+func (a *Allocator) assign(rotate bool) bool {
+	f := newFile(rotate)
+	regs := a.p.Regs
+	for r := a.starting.head[atStart]; r != 0; r = a.starting.next[r] {
+		if regs[r].Preloaded {
+			f.take(regs[r].At, regs[r].Bytes)
+		}
+	}
+	for i := range a.p.Insts {
+		in := &a.p.Insts[i]
+		var inherited mach.Reg
+		for r := a.starting.head[i]; r != 0; r = a.starting.next[r] {
+			info := &regs[r]
+			if info.Fixed {
+				continue
+			}
+			if info.At = f.find(info.Bytes); r == in.Dst().Reg() && (!rotate || info.At < 0) {
+				if inherited = a.dyingTwin(in, int32(i)); inherited != 0 {
+					info.At = regs[inherited].At
+				}
+			}
+			if info.At < 0 {
+				return false
+			}
+			f.take(info.At, info.Bytes)
+		}
+		for r := a.ending.head[i]; r != 0; r = a.ending.next[r] {
+			if r != inherited && regs[r].At != lastReg*isa.RegBytes {
+				f.release(regs[r].At, regs[r].Bytes)
+			}
+		}
+	}
+	a.p.Registers = bits.OnesCount64(f.touched[0]) + bits.OnesCount64(f.touched[1])
+	return true
+}
+
+// dyingTwin is a source whose place the destination can take: it dies here, and
+// each channel reads only the bytes that it writes. Any other overlap is unsafe,
+// because the hardware runs a two-register instruction as two halves.
+func (a *Allocator) dyingTwin(in *mach.Inst, at int32) mach.Reg {
+	dst := in.Dst()
+	info := &a.p.Regs[dst.Bits]
+	if in.IsSend() || dst.Offset != 0 || dst.Stride != 1 || int32(in.Size)*int32(dst.Type.Size()) != info.Bytes {
+		return 0
+	}
+	var twin mach.Reg
+	for k := 1; k < len(in.Operands); k++ {
+		src := &in.Operands[k]
+		if src.Kind < mach.Virtual || a.live[src.Bits].last != at || a.p.Regs[src.Bits].Bytes != info.Bytes {
+			continue
+		}
+		if src.Kind != mach.Virtual || src.Reg() == dst.Reg() ||
+			in.Size > 1 && int(src.Stride)*src.Type.Size() != dst.Type.Size() {
+			return 0
+		}
+		twin = src.Reg()
+	}
+	return twin
+}

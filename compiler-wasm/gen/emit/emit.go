@@ -1,0 +1,133 @@
+// Package emit encodes an allocated program.
+package emit
+
+import (
+	"clhost/abi/zebin"
+	"clhost/compiler-wasm/gen/mach"
+	"clhost/compiler-wasm/ir"
+	"clhost/gpu/isa"
+)
+
+// Code is a kernel's machine code.
+type Code struct {
+	Bytes        []byte
+	Lines        []zebin.Line
+	Symbols      []SymbolUse
+	Instructions int
+}
+
+// A SymbolUse is an immediate that must be given half of a variable's address.
+type SymbolUse struct {
+	Offset int
+	Half   mach.SymbolHalf
+}
+
+// immediateAt is where a 32-bit immediate lies in an instruction.
+const immediateAt = 12
+
+type branch struct {
+	at       int32
+	jip, uip mach.Label
+}
+
+type emitter struct {
+	Code
+	p        *mach.Program
+	gen      isa.Gen
+	labels   []int32
+	branches []branch
+	loc      ir.Loc
+	err      error
+}
+
+// Encode gives p's code.
+func Encode(p *mach.Program, gen isa.Gen) (Code, error) {
+	e := emitter{p: p, gen: gen, labels: make([]int32, p.Labels)}
+	e.Bytes = make([]byte, 0, len(p.Insts)*isa.InstBytes)
+	for i := range p.Insts {
+		switch in := &p.Insts[i]; in.Op {
+		case mach.Mark:
+			e.labels[in.JIP] = int32(len(e.Bytes))
+		case mach.Define:
+		default:
+			e.instruction(in)
+		}
+	}
+	for _, b := range e.branches {
+		if err := isa.Patch(e.Bytes[b.at:], gen, e.labels[b.jip]-b.at, e.labels[b.uip]-b.at); err != nil {
+			return Code{}, err
+		}
+	}
+	return e.Code, e.err
+}
+
+func (e *emitter) instruction(in *mach.Inst) {
+	if in.Loc != e.loc && in.Loc != 0 {
+		e.loc = in.Loc
+		e.Lines = append(e.Lines, zebin.Line{Offset: uint32(len(e.Bytes)), File: uint32(in.Loc.File()), Line: in.Loc.Line()})
+	}
+	out := isa.Inst{
+		Op: in.Op, ExecSize: in.Size, ChanOffset: in.Channel, Pred: in.Pred, Flag: in.Flag,
+		Cond: in.Cond, Math: in.Math, SFID: in.SFID, Options: in.Options,
+	}
+	if in.IsBoundary() {
+		e.branches = append(e.branches, branch{int32(len(e.Bytes)), in.JIP, in.UIP})
+		e.encode(&out)
+		return
+	}
+	e.operand(&out.Dst, &in.Operands[0])
+	for k := range out.Src {
+		if o := &in.Operands[1+k]; *o != (mach.Operand{}) {
+			e.operand(&out.Src[k], o)
+		}
+	}
+	switch src := &in.Operands[1]; {
+	case in.IsSend():
+		out.Desc, out.ExDesc = in.JIP, in.UIP
+	case src.Kind == mach.Symbol:
+		e.Symbols = append(e.Symbols, SymbolUse{len(e.Bytes) + immediateAt, mach.SymbolHalf(src.Bits)})
+		out.Options |= isa.NoCompact
+	case src.Kind == mach.Indirect:
+		e.throughAddressRegister(&out)
+	}
+	e.encode(&out)
+}
+
+// throughAddressRegister turns a move from a table and offsets into one that a0 steers.
+func (e *emitter) throughAddressRegister(move *isa.Inst) {
+	table, offsets := move.Src[0], move.Src[1]
+	aim := isa.Inst{Op: isa.Add, ExecSize: move.ExecSize, Options: isa.NoMask, Dst: isa.Address(0, isa.UW).WithStride(1)}
+	aim.Src[0], aim.Src[1] = offsets, isa.Imm(isa.UW, uint64(table.Byte()))
+	e.encode(&aim)
+	region := isa.Region{W: 1}
+	if move.ExecSize > 1 {
+		region.V = isa.PerRow
+	}
+	move.Src = [3]isa.Operand{isa.At(0, 0, table.Type, region)}
+}
+
+func (e *emitter) operand(out *isa.Operand, o *mach.Operand) {
+	switch o.Kind {
+	case mach.Arch:
+		*out = isa.Arch(int(o.Bits), int(o.Offset), o.Type).WithStride(int(o.Stride))
+	case mach.Immediate:
+		*out = isa.Imm(o.Type, uint64(o.Bits))
+	case mach.SpillSize:
+		*out = isa.Imm(o.Type, uint64(e.p.SpillBytes))
+	case mach.Symbol:
+		*out = isa.Imm(o.Type, 0)
+	case mach.Header:
+		*out = isa.Vector(int(o.Offset), o.Type, int(o.Stride))
+	default:
+		*out = isa.Vector(int(e.p.Regs[o.Bits].At+o.Offset), o.Type, int(o.Stride))
+	}
+	out.Mod = o.Mod
+}
+
+func (e *emitter) encode(in *isa.Inst) {
+	var err error
+	if e.Bytes, err = isa.Encode(e.Bytes, e.gen, in); err != nil {
+		e.err = isa.Error(err.Error() + ": " + string(isa.Format(nil, e.gen, in, len(e.Bytes))))
+	}
+	e.Instructions++
+}

@@ -1,0 +1,157 @@
+// Package gen is the back end: it turns optimised kernels into a program binary.
+// Each stage is a package beneath it, and [Generator.Kernel] runs them in order.
+package gen
+
+import (
+	"strconv"
+
+	"clhost/abi"
+	"clhost/abi/zebin"
+	"clhost/compiler-wasm/gen/alloc"
+	"clhost/compiler-wasm/gen/emit"
+	"clhost/compiler-wasm/gen/flow"
+	"clhost/compiler-wasm/gen/isel"
+	"clhost/compiler-wasm/gen/lower"
+	"clhost/compiler-wasm/gen/mach"
+	"clhost/compiler-wasm/gen/schedule"
+	"clhost/compiler-wasm/ir"
+	"clhost/compiler-wasm/opt"
+	"clhost/gpu/device"
+	"clhost/gpu/isa"
+)
+
+// Options steer the back end.
+type Options struct {
+	// Width forces a SIMD width on kernels that do not ask for one.
+	Width          int
+	FlushDenormals bool
+	// Verify checks the lowered IR and the encoded instructions.
+	Verify bool
+	// Dump, if set, sees the IR after each stage that changes it.
+	Dump func(stage string, f *ir.Func)
+}
+
+// A Generator builds one module's binary, a kernel at a time.
+type Generator struct {
+	// Program has the kernels so far.
+	Program zebin.Program
+	// Stage names what is running, for the report of a crash.
+	Stage string
+
+	device  *device.Device
+	module  *ir.Module
+	options Options
+	data    dataLayout
+
+	lowerer   lower.Lowerer
+	plan      flow.Plan
+	scheduler schedule.Scheduler
+	selector  isel.Selector
+	allocator alloc.Allocator
+	code      mach.Program
+}
+
+// New starts a binary for a device.
+func New(d *device.Device, m *ir.Module, options Options) *Generator {
+	return &Generator{
+		Program: zebin.Program{ProductFamily: d.ProductFamily, CoreFamily: d.CoreFamily, Device: d.Name},
+		device:  d, module: m, options: options,
+		lowerer:  lower.Lowerer{Device: d, Module: m, Rules: opt.Rules{FlushDenormals: options.FlushDenormals}},
+		selector: isel.Selector{Device: d, FlushDenormals: options.FlushDenormals},
+	}
+}
+
+// Kernel adds a kernel, given its optimised function.
+func (g *Generator) Kernel(kernel *ir.Kernel, f *ir.Func) (abi.KernelReport, error) {
+	g.Stage = "lower"
+	lowered, err := g.lowerer.Lower(kernel, f)
+	if err == nil {
+		err = g.check(lowered.Func)
+	}
+	if err != nil {
+		return abi.KernelReport{}, err
+	}
+	g.Stage = "flow"
+	g.plan.Make(lowered.Func)
+	if err := g.check(lowered.Func); err != nil {
+		return abi.KernelReport{}, err
+	}
+	if err := g.allocate(kernel, lowered); err != nil {
+		return abi.KernelReport{}, err
+	}
+	g.Stage = "encode"
+	code, err := emit.Encode(&g.code, isa.Gen(g.device.Gen))
+	if err == nil && g.options.Verify {
+		err = isa.ValidateCode(isa.Target{Gen: isa.Gen(g.device.Gen), LowPower: g.device.Restricted64}, code.Bytes)
+	}
+	if err != nil {
+		return abi.KernelReport{}, err
+	}
+	g.Program.Kernels = append(g.Program.Kernels, g.describe(kernel, lowered, &code))
+	return abi.KernelReport{
+		Name: kernel.Name, SIMD: uint32(g.code.Width), Instructions: uint32(code.Instructions), Registers: uint32(g.code.Registers),
+		SpillBytes: uint32(g.code.SpillBytes), LocalBytes: lowered.Interface.Env.LocalBytes,
+	}, nil
+}
+
+// Finish completes the program's data. Nothing may be added afterwards.
+func (g *Generator) Finish() *zebin.Program {
+	g.Program.Files = g.module.Files
+	g.writeData()
+	return &g.Program
+}
+
+func (g *Generator) check(f *ir.Func) error {
+	if g.options.Dump != nil {
+		g.options.Dump(g.Stage, f)
+	}
+	if g.options.Verify {
+		return ir.Verify(f)
+	}
+	return nil
+}
+
+// The SIMD widths, and the most scratch that one thread can have.
+const (
+	narrow, wide = 8, 16
+	maxScratch   = 2 << 20
+)
+
+// allocate selects and allocates code at the widest width that needs no spills, or else the narrowest.
+func (g *Generator) allocate(kernel *ir.Kernel, lowered *lower.Kernel) error {
+	widest, narrowest := wide, narrow
+	for _, forced := range [...]int{g.options.Width, int(kernel.RequiredWidth)} {
+		if forced != 0 {
+			widest, narrowest = forced, forced
+		}
+	}
+	if widest != wide && widest != narrow {
+		return lower.Error("the sub-group size must be 8 or 16")
+	}
+	g.Stage = "schedule"
+	pressure := g.scheduler.Relieve(lowered.Func, &g.plan, widest)
+	for width := widest; width >= narrowest; width /= 2 {
+		if lowered.PrivateBytes*int64(width) > maxScratch-alloc.MaxSpillBytes || width > narrowest && pressure > schedule.Room(width) {
+			continue
+		}
+		g.Stage = "schedule"
+		g.scheduler.Overlap(width)
+		if err := g.check(lowered.Func); err != nil {
+			return err
+		}
+		g.Stage = "select"
+		g.selector.Select(&g.code, lowered, &g.plan, width)
+		g.Stage = "allocate"
+		if g.allocator.Fit(&g.code, isa.Gen(g.device.Gen)) {
+			return nil
+		}
+		if width == narrowest {
+			if g.allocator.Spill() {
+				return nil
+			}
+			return lower.Error("its live values take more than the " + strconv.Itoa(alloc.MaxSpillBytes>>10) + " KiB that a thread can spill")
+		}
+	}
+	limit := (maxScratch - alloc.MaxSpillBytes) / narrowest
+	return lower.Error("it uses " + strconv.FormatInt(lowered.PrivateBytes, 10) + " bytes of private memory, and the limit is " + strconv.Itoa(limit))
+}

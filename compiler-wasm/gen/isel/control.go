@@ -1,0 +1,136 @@
+package isel
+
+import (
+	"slices"
+
+	"clhost/compiler-wasm/gen/flow"
+	"clhost/compiler-wasm/gen/mach"
+	"clhost/compiler-wasm/ir"
+	"clhost/gpu/isa"
+)
+
+// entryOf is the label of the block at a position.
+func entryOf(position int32) mach.Label { return mach.Label(position) }
+
+func (s *Selector) mark(label mach.Label) { s.put(mach.Inst{Op: mach.Mark, JIP: label}) }
+
+// enter starts the block at s.position.
+func (s *Selector) enter() {
+	place := &s.flow.Places[s.position]
+	if place.LoopEnd != flow.None && s.position > s.hoisting.last {
+		s.hoisting.start, s.hoisting.last = len(s.p.Insts), place.LoopEnd
+	}
+	s.mark(entryOf(s.position))
+	if place.Join {
+		s.join()
+	}
+}
+
+// join wakes the lanes that wait here. If none runs, it hops to the next place where some wait.
+func (s *Selector) join() {
+	op := isa.Join
+	if s.gen < isa.Gen8 {
+		op = isa.Endif
+	}
+	if next := s.flow.Places[s.position].NextJoin; next != flow.None {
+		s.put(s.branch(op, entryOf(next), entryOf(next)))
+		return
+	}
+	after := s.p.NewLabel()
+	s.put(s.branch(op, after, after))
+	s.mark(after)
+}
+
+func (s *Selector) branch(op isa.Opcode, jip, uip mach.Label) mach.Inst {
+	return mach.Inst{Op: op, Size: uint8(s.p.Width), JIP: jip, UIP: uip}
+}
+
+// leave ends a block.
+func (s *Selector) leave(b ir.BlockID, in *ir.Inst) {
+	conditional, always := s.flow.Exits(s.f, b)
+	var taken predicate
+	divergent := s.flow.Divergent[in.Args[0]]
+	if conditional != flow.None {
+		// The test comes before the copies, so that it can read a phi's old value in place.
+		taken = s.predicate(in.Args[0], s.flow.Parks(s.position, conditional, divergent))
+		if s.flow.Position[s.f.Blocks[b].Succs[0]] != conditional {
+			taken = taken.not()
+		}
+	}
+	for _, next := range s.f.Blocks[b].Successors() {
+		s.send(b, next)
+	}
+	if conditional != flow.None {
+		s.jump(conditional, &taken, divergent)
+	}
+	if always != s.position+1 {
+		s.jump(always, nil, false)
+	}
+}
+
+// jump sends the lanes for which a predicate holds, or all, to a position.
+func (s *Selector) jump(to int32, when *predicate, divergent bool) {
+	target, nextJoin := entryOf(to), entryOf(s.flow.Places[s.position].NextJoin)
+	var in mach.Inst
+	switch {
+	case !s.flow.Parks(s.position, to, divergent):
+		in = mach.Inst{Op: isa.Jmpi, Size: 1, Options: isa.NoMask, JIP: target, UIP: target}
+	case to <= s.position:
+		in = s.branch(isa.While, target, target)
+	case s.gen < isa.Gen8:
+		in = s.branch(isa.Brc, nextJoin, target)
+		in.Options = isa.Switch
+	default:
+		// Goto's predicate names the lanes that stay.
+		in = s.branch(isa.Goto, nextJoin, target)
+		stay := predicate{flag: spareFlag}
+		if when != nil {
+			stay = when.not()
+		} else {
+			s.move(spareBits, mach.Imm(isa.UW, 0))
+		}
+		when = &stay
+	}
+	if when != nil {
+		when.apply(&in)
+	}
+	s.put(in)
+}
+
+// carrier is the register that brings a phi its value.
+func (s *Selector) carrier(phi ir.Value) mach.Operand {
+	value := &s.values[phi]
+	if value.home.Kind != mach.Virtual {
+		value.home = s.temporary(registerTypes[s.f.Insts[phi].Type], !s.flow.Divergent[phi])
+	}
+	return value.home
+}
+
+// send copies values to the carriers of a successor's phis. Lanes that go
+// elsewhere get the copy too, which is harmless and saves splitting the edge.
+func (s *Selector) send(from, to ir.BlockID) {
+	block := &s.f.Blocks[to]
+	if s.f.Insts[block.Insts[0]].Op != ir.OpPhi {
+		return
+	}
+	edge := slices.Index(block.Preds, from)
+	for _, phi := range block.Insts {
+		if s.f.Insts[phi].Op != ir.OpPhi {
+			break
+		}
+		copied := mach.Inst{Op: mach.Define, Operands: [4]mach.Operand{s.carrier(phi)}}
+		if arg := s.f.Args(phi)[edge]; s.f.Insts[arg].Op != ir.OpUndef {
+			copied = s.copyOf(s.carrier(phi), s.source(arg))
+		}
+		copied.Role = mach.PhiSend
+		s.fitted(copied)
+	}
+}
+
+func (s *Selector) receive(phi ir.Value) {
+	carrier := s.carrier(phi)
+	s.values[phi].at = s.like(carrier, carrier.Type)
+	copied := s.copyOf(s.values[phi].at, carrier)
+	copied.Role = mach.PhiReceive
+	s.fitted(copied)
+}

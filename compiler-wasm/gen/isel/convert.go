@@ -1,0 +1,91 @@
+package isel
+
+import (
+	"clhost/compiler-wasm/gen/mach"
+	"clhost/compiler-wasm/ir"
+	"clhost/gpu/isa"
+)
+
+func (s *Selector) convert(v ir.Value, in *ir.Inst) {
+	x := in.Args[0]
+	from := s.f.Insts[x].Type
+	switch in.Op {
+	case ir.OpTrunc, ir.OpBitcast, ir.OpSExt:
+		s.alias(v, s.register(x))
+	case ir.OpZExt:
+		src := s.register(x)
+		if from == ir.Bool {
+			src = negated(src)
+		} else {
+			src = src.Part(isa.UW, 0)
+		}
+		s.move(s.result(v), src)
+	case ir.OpLow, ir.OpHigh:
+		src := s.register(x).Part(isa.D, int(in.Op-ir.OpLow))
+		s.move(s.result(v), src)
+	case ir.OpPack:
+		low, high := s.source(x), s.source(in.Args[1])
+		dst := s.result(v)
+		s.fitted(s.copyOf(dst.Part(isa.D, 0), low))
+		s.fitted(s.copyOf(dst.Part(isa.D, 1), high))
+	case ir.OpSToF, ir.OpUToF:
+		src := s.integerToConvert(x, in)
+		s.change(s.result(v), src)
+	case ir.OpFToU:
+		src := s.modified(x, false)
+		s.change(unsigned(s.result(v)), src)
+	default:
+		src := s.modified(x, false)
+		if from == ir.F16 || in.Type == ir.F16 {
+			s.changeHalf(s.result(v), src)
+		} else {
+			s.change(s.result(v), src)
+		}
+	}
+}
+
+// integerToConvert reads a byte or word directly, where the conversion can.
+func (s *Selector) integerToConvert(x ir.Value, in *ir.Inst) mach.Operand {
+	f, isField := s.field(x)
+	if isField && s.values[x].deferred != 0 && in.Type == ir.F32 && (in.Op == ir.OpSToF || !f.t.IsSigned()) {
+		return s.read(f)
+	}
+	if in.Op == ir.OpUToF {
+		return unsigned(s.register(x))
+	}
+	return s.register(x)
+}
+
+// change converts between types. Dwords that meet qwords lie a qword apart:
+// always as the destination, and on the low-power parts as the source too.
+func (s *Selector) change(dst, src mach.Operand) {
+	switch {
+	case dst.Type.Size() < src.Type.Size():
+		spaced := s.like(dst, isa.DF).Part(dst.Type, 0)
+		s.move(spaced, src)
+		s.fitted(s.copyOf(dst, spaced))
+	case dst.Type.Size() == 8 && src.Stride != 0 && s.Device.Restricted64:
+		spaced := s.like(dst, isa.DF).Part(src.Type, 0)
+		s.move(spaced, src)
+		s.move(dst, spaced)
+	default:
+		s.move(dst, src)
+	}
+}
+
+// changeHalf converts to or from a half, which lives in the low word of a dword.
+func (s *Selector) changeHalf(dst, src mach.Operand) {
+	op, half := isa.Mov, isa.HF
+	if s.gen < isa.Gen8 {
+		op, half = isa.F16to32, isa.W
+		if src.Type == isa.F {
+			op = isa.F32to16
+		}
+	}
+	if src.Type == isa.F {
+		dst = dst.Part(half, 0)
+	} else {
+		src = src.Part(half, 0)
+	}
+	s.halves(s.inst(op, dst, src, none))
+}

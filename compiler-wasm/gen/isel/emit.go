@@ -1,0 +1,143 @@
+package isel
+
+import (
+	"clhost/compiler-wasm/gen/mach"
+	"clhost/compiler-wasm/ir"
+	"clhost/gpu/isa"
+)
+
+var none mach.Operand
+
+// halfWidth is the lanes of one register of dwords, and of instructions that cannot do more.
+const halfWidth = 8
+
+var registerTypes = [ir.NumTypes]isa.Type{
+	ir.Bool: isa.D, ir.I16: isa.D, ir.I32: isa.D, ir.F16: isa.D, ir.F32: isa.F, ir.F64: isa.DF,
+}
+
+// temporary is a new register of one element, or of one for each lane.
+func (s *Selector) temporary(t isa.Type, uniform bool) mach.Operand {
+	if uniform {
+		return s.p.NewReg(mach.RegInfo{Bytes: int32(t.Size()), Uniform: true}, t).WithStride(0)
+	}
+	return s.p.NewReg(mach.RegInfo{Bytes: int32(max(t.Size()*s.p.Width, isa.RegBytes))}, t)
+}
+
+// like is a new register that is uniform if o is.
+func (s *Selector) like(o mach.Operand, t isa.Type) mach.Operand {
+	return s.temporary(t, o.Stride == 0)
+}
+
+// registers is a new run of whole registers.
+func (s *Selector) registers(count int, uniform bool) mach.Operand {
+	return s.p.NewReg(mach.RegInfo{Bytes: int32(count * isa.RegBytes), Uniform: uniform}, isa.UD)
+}
+
+// result makes room for v and says where.
+func (s *Selector) result(v ir.Value) mach.Operand {
+	value, t := &s.values[v], registerTypes[s.f.Insts[v].Type]
+	if value.home.Kind == mach.Virtual {
+		value.at = value.home.As(t)
+	} else {
+		value.at = s.temporary(t, !s.flow.Divergent[v])
+	}
+	return value.at
+}
+
+// alias says that v is already somewhere.
+func (s *Selector) alias(v ir.Value, at mach.Operand) {
+	s.values[v].at = at.As(registerTypes[s.f.Insts[v].Type])
+}
+
+// put appends an instruction as it is.
+func (s *Selector) put(in mach.Inst) *mach.Inst {
+	in.Loc = s.loc
+	s.p.Insts = append(s.p.Insts, in)
+	return &s.p.Insts[len(s.p.Insts)-1]
+}
+
+// inst is an instruction over all lanes, or unmasked over one if dst is scalar.
+func (s *Selector) inst(op isa.Opcode, dst, a, b mach.Operand) mach.Inst {
+	in := mach.Inst{Op: op, Size: uint8(s.p.Width), Operands: [4]mach.Operand{dst, a, b}}
+	if dst.Stride == 0 {
+		in.Size, in.Options = 1, isa.NoMask
+	}
+	return in
+}
+
+// emit appends an instruction whose elements are at most a dword apart.
+func (s *Selector) emit(op isa.Opcode, dst, a, b mach.Operand) *mach.Inst {
+	return s.put(s.inst(op, dst, a, b))
+}
+
+// halves appends an instruction, eight lanes at a time.
+func (s *Selector) halves(in mach.Inst) {
+	if in.Size <= halfWidth {
+		s.put(in)
+		return
+	}
+	in.Size = halfWidth
+	s.put(in)
+	in.Channel = halfWidth
+	for k := range in.Operands {
+		in.Operands[k] = in.Operands[k].From(halfWidth)
+	}
+	s.put(in)
+}
+
+// fitted appends an instruction, in halves if an operand would span more than two registers.
+func (s *Selector) fitted(in mach.Inst) {
+	if in.Dst().Type == isa.DF && in.Op == isa.Mov && !s.Device.Float64 {
+		// Such a chip has qwords only as addresses, and moves them a dword at a time.
+		for half := range 2 {
+			part := in
+			part.Operands[0], part.Operands[1] = in.Operands[0].Part(isa.D, half), in.Operands[1].Part(isa.D, half)
+			s.fitted(part)
+		}
+		return
+	}
+	for k := range in.Operands {
+		if o := &in.Operands[k]; max(int(o.Stride), 1)*o.Type.Size() > 4 {
+			s.halves(in)
+			return
+		}
+	}
+	s.put(in)
+}
+
+func (s *Selector) move(dst, src mach.Operand) { s.fitted(s.inst(isa.Mov, dst, src, none)) }
+
+// copyOf is an instruction that moves src's bits into dst, whose type may differ.
+func (s *Selector) copyOf(dst, src mach.Operand) mach.Inst {
+	switch {
+	case src.Type == isa.F && src.Mod == 0:
+		src.Type, dst.Type = isa.D, isa.D
+	case src.Type.IsFloat():
+		dst.Type = src.Type
+	default:
+		dst.Type = isa.D
+	}
+	return s.inst(isa.Mov, dst, src, none)
+}
+
+func dword(x int32) mach.Operand { return mach.Imm(isa.D, uint32(x)) }
+
+func negated(o mach.Operand) mach.Operand {
+	switch {
+	case o.Kind != mach.Immediate:
+		o.Mod ^= isa.Negate
+	case o.Type == isa.F:
+		o.Bits ^= signBit
+	default:
+		o.Bits = -o.Bits
+	}
+	return o
+}
+
+// unsigned reads a dword operand as unsigned. Narrower ones keep their type.
+func unsigned(o mach.Operand) mach.Operand {
+	if o.Type == isa.D {
+		o.Type = isa.UD
+	}
+	return o
+}

@@ -1,0 +1,128 @@
+package isel
+
+import (
+	"clhost/compiler-wasm/gen/mach"
+	"clhost/compiler-wasm/ir"
+	"clhost/gpu/isa"
+)
+
+func (s *Selector) float(v ir.Value, in *ir.Inst) {
+	x, y := in.Args[0], in.Args[1]
+	switch in.Op {
+	case ir.OpFNeg, ir.OpFAbs:
+		s.changeSign(v, in)
+	case ir.OpFma:
+		s.multiplyAdd(v, s.modified(x, false), s.modified(y, false), in.Args[2])
+	case ir.OpFAdd, ir.OpFMul, ir.OpFMin, ir.OpFMax:
+		if !s.fuse(v, in) && !s.saturate(v, in) {
+			a, b := s.ordered(s.modified(x, true), s.modified(y, true))
+			s.fitted(s.formed(v, a, b))
+		}
+	case ir.OpPow:
+		s.put(s.formed(v, s.modified(x, false), s.modified(y, false)))
+	default:
+		s.put(s.formed(v, s.modified(x, false), none))
+	}
+}
+
+// changeSign works on a float's bits, so that it keeps denormals and NaNs as they are.
+func (s *Selector) changeSign(v ir.Value, in *ir.Inst) {
+	src := s.register(in.Args[0])
+	dst := s.result(v)
+	switch {
+	case in.Type == ir.F64 && in.Op == ir.OpFNeg:
+		s.move(dst, negated(src))
+	case in.Type == ir.F64:
+		src.Mod = isa.Absolute
+		s.move(dst, src)
+	case in.Op == ir.OpFNeg:
+		s.emit(isa.Xor, dst.As(isa.UD), src.As(isa.UD), mach.Imm(isa.UD, signBit))
+	default:
+		s.emit(isa.And, dst.As(isa.UD), src.As(isa.UD), mach.Imm(isa.UD, signBit-1))
+	}
+}
+
+// fuse makes one instruction of a sum and a product that nothing else needs.
+func (s *Selector) fuse(v ir.Value, in *ir.Inst) bool {
+	if in.Op != ir.OpFAdd || in.Flags&ir.Contract == 0 {
+		return false
+	}
+	for k := range 2 {
+		term, negative := in.Args[k], false
+		if neg := s.folded(term, ir.OpFNeg); neg != nil && s.flow.Uses[term].Count == 1 {
+			term, negative = neg.Args[0], true
+		}
+		if product := s.folded(term, ir.OpFMul); product != nil {
+			a := s.modified(product.Args[0], false)
+			if negative {
+				a = negated(a)
+			}
+			s.multiplyAdd(v, a, s.modified(product.Args[1], false), in.Args[1-k])
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Selector) multiplyAdd(v ir.Value, a, b mach.Operand, addend ir.Value) {
+	mad := s.inst(isa.Mad, none, s.modified(addend, false), a)
+	mad.Operands[3] = b
+	uniform := !s.flow.Divergent[v]
+	if a.Type == isa.DF {
+		s.multiplyAddDoubles(v, mad, uniform)
+		return
+	}
+	if uniform && s.gen >= isa.Gen11 && s.values[v].home.Kind != mach.Virtual {
+		s.values[v].home = s.temporary(isa.DF, true) // Gen11 wants the destination aligned to a qword.
+	}
+	*mad.Dst() = s.result(v)
+	if !uniform {
+		mad.Size, mad.Options = uint8(s.p.Width), 0
+	}
+	if s.gen == isa.Gen7 {
+		s.halves(mad) // Ivy Bridge runs three-source instructions eight wide.
+	} else {
+		s.put(mad)
+	}
+}
+
+// multiplyAddDoubles works on whole registers, because a three-source instruction cannot repeat a double.
+func (s *Selector) multiplyAddDoubles(v ir.Value, mad mach.Inst, uniform bool) {
+	const perRegister = isa.RegBytes / 8
+	lanes := s.p.Width
+	mad.Size, mad.Options = halfWidth, 0
+	if uniform {
+		lanes, mad.Size, mad.Options = perRegister, perRegister, isa.NoMask
+		*mad.Dst() = s.registers(1, true).As(isa.DF)
+		s.alias(v, mad.Dst().WithStride(0))
+	} else {
+		*mad.Dst() = s.result(v)
+	}
+	var repeated [len(mad.Operands)]bool
+	for k := range mad.Operands {
+		if o := &mad.Operands[k]; o.Stride == 0 {
+			row := s.registers(int(mad.Size)/perRegister, true).As(isa.DF)
+			s.put(mach.Inst{Op: isa.Mov, Size: mad.Size, Options: isa.NoMask, Operands: [4]mach.Operand{row, *o}})
+			*o, repeated[k] = row, true
+		}
+	}
+	for ; int(mad.Channel) < lanes; mad.Channel += halfWidth {
+		s.put(mad)
+		for k := range mad.Operands {
+			if !repeated[k] {
+				mad.Operands[k] = mad.Operands[k].From(halfWidth)
+			}
+		}
+	}
+}
+
+// saturate makes one move of min(max(x, 0), 1). Both turn NaN into 0.
+func (s *Selector) saturate(v ir.Value, in *ir.Inst) bool {
+	floor := s.folded(in.Args[0], ir.OpFMax)
+	if in.Op != ir.OpFMin || floor == nil || !s.isFloat(in.Args[1], 1) {
+		return false
+	}
+	src := s.modified(floor.Args[0], false)
+	s.emit(isa.Mov, s.result(v), src, none).Options |= isa.Saturate
+	return true
+}

@@ -1,0 +1,131 @@
+package isel
+
+import (
+	"math"
+	"slices"
+
+	"clhost/compiler-wasm/gen/lower"
+	"clhost/compiler-wasm/gen/mach"
+	"clhost/compiler-wasm/ir"
+	"clhost/gpu/isa"
+)
+
+// Places in r0.
+const (
+	barrierID      = 2 * 4
+	scratchPointer = 5 * 4
+	// The low bits of the scratch pointer hold the thread's id.
+	scratchPointerMask = ^uint32(0x3ff)
+)
+
+var groupIDs = [3]int{1 * 4, 6 * 4, 7 * 4}
+
+func header(offset int) mach.Operand { return mach.R0.Plus(offset).WithStride(0) }
+
+// hoisting collects the constants that the outermost loop at hand needs in registers.
+type hoisting struct {
+	insts []mach.Inst
+	start int   // where in the code they go
+	last  int32 // position of the loop's last block
+}
+
+// maxHoisted bounds the registers that one loop's constants take, at eight a register.
+const maxHoisted = 64
+
+// leaf puts a leaf in a register, for this block at least.
+func (s *Selector) leaf(v ir.Value, in *ir.Inst) {
+	value := &s.values[v]
+	value.done, value.until = true, math.MaxInt32
+	system := ir.SystemValue(in.Aux)
+	switch {
+	case in.Op == ir.OpArg:
+		s.alias(v, s.preloaded(lower.FirstCrossThreadReg*isa.RegBytes+int(in.Aux)).WithStride(0))
+	case in.Op == ir.OpSystem && system >= ir.GroupID && system < ir.LocalSize:
+		s.alias(v, header(groupIDs[system-ir.GroupID]))
+	case in.Op == ir.OpSystem && system != ir.Width:
+		id, _ := s.laneWord(system)
+		value.at, value.until = s.temporary(isa.D, false), s.position
+		s.move(value.at, id)
+	default:
+		s.constant(v, in)
+	}
+}
+
+// constant builds a scalar from immediates, ahead of the loops around its use.
+func (s *Selector) constant(v ir.Value, in *ir.Inst) {
+	value, start := &s.values[v], len(s.p.Insts)
+	value.at, value.until = s.temporary(registerTypes[in.Type], true), s.position
+	for half := range value.at.Type.Size() / 4 {
+		bits := dword(int32(in.Aux >> (32 * half)))
+		switch {
+		case in.Op == ir.OpSymbol && in.Type == ir.F64:
+			bits = mach.Operand{Kind: mach.Symbol, Type: isa.D, Bits: uint32(mach.NewSymbolHalf(int(in.Aux), half == 1))}
+		case in.Op == ir.OpSymbol:
+			bits.Kind = mach.Symbol
+		case in.Type != ir.F64:
+			bits = s.source(v).As(isa.D)
+		}
+		s.move(value.at.Part(isa.D, half), bits)
+	}
+	if h := &s.hoisting; s.position <= h.last && len(h.insts) < maxHoisted {
+		h.insts, s.p.Insts = append(h.insts, s.p.Insts[start:]...), s.p.Insts[:start]
+		value.until = h.last
+	}
+}
+
+func (s *Selector) finishHoisting() {
+	if h := &s.hoisting; s.position == h.last {
+		s.p.Insts, h.insts = slices.Insert(s.p.Insts, h.start, h.insts...), h.insts[:0]
+	}
+}
+
+// preloaded is what the thread finds at a byte address of its register file.
+func (s *Selector) preloaded(at int) mach.Operand {
+	n := at / isa.RegBytes
+	if s.payload[n] == 0 {
+		r := s.p.NewReg(mach.RegInfo{Bytes: isa.RegBytes, At: int32(n * isa.RegBytes), Fixed: true, Preloaded: true}, isa.UD)
+		s.payload[n] = r.Reg()
+	}
+	return mach.Operand{Kind: mach.Virtual, Type: isa.UD, Stride: 1, Offset: int32(at % isa.RegBytes), Bits: uint32(s.payload[n])}
+}
+
+// laneWord is a system value that arrives, or is kept, as a word for each lane.
+func (s *Selector) laneWord(system ir.SystemValue) (mach.Operand, bool) {
+	switch {
+	case system < ir.GroupID:
+		return s.preloaded((lower.FirstLocalIDReg + int(system)) * isa.RegBytes).As(isa.UW), true
+	case system == ir.Lane:
+		return s.values[s.k.Lane].home, true
+	}
+	return none, false
+}
+
+// laneValues computes the lane numbers and each lane's private memory, if the kernel needs them.
+func (s *Selector) laneValues() {
+	private := s.flow.Uses[s.k.PrivateBase].Count > 0
+	if !private && s.flow.Uses[s.k.Lane].Count == 0 {
+		return
+	}
+	const firstEight = 0x76543210
+	lanes := s.registers(1, true).As(isa.UW)
+	s.values[s.k.Lane].home = lanes
+	s.put(mach.Inst{Op: isa.Mov, Size: halfWidth, Options: isa.NoMask, Operands: [4]mach.Operand{lanes, mach.Imm(isa.V, firstEight)}})
+	if s.p.Width > halfWidth {
+		s.put(mach.Inst{
+			Op: isa.Add, Size: halfWidth, Options: isa.NoMask,
+			Operands: [4]mach.Operand{lanes.From(halfWidth), lanes, mach.Imm(isa.UW, halfWidth)},
+		})
+	}
+	if !private {
+		return
+	}
+	// Private memory follows the spills in the thread's scratch space.
+	thread, stride := s.temporary(isa.UD, true), s.inRegister(dword(int32(s.k.PrivateBytes)))
+	s.emit(isa.And, thread, header(scratchPointer), mach.Imm(isa.UD, scratchPointerMask))
+	s.emit(isa.Add, thread, thread, mach.Operand{Kind: mach.SpillSize, Type: isa.UD})
+	base := s.result(s.k.PrivateBase)
+	s.emit(isa.Mul, base, stride, lanes)
+	s.emit(isa.Add, base, base, thread.As(isa.D))
+	value := &s.values[s.k.PrivateBase]
+	value.done, value.until = true, math.MaxInt32
+}

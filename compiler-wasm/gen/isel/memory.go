@@ -1,0 +1,131 @@
+package isel
+
+import (
+	"math"
+
+	"clhost/compiler-wasm/gen/lower"
+	"clhost/compiler-wasm/gen/mach"
+	"clhost/compiler-wasm/ir"
+	"clhost/gpu/isa"
+)
+
+var atomics = [ir.NumAtomicOps]isa.AtomicOp{
+	ir.AtomicAdd: isa.AtomicAdd, ir.AtomicSub: isa.AtomicSub,
+	ir.AtomicAnd: isa.AtomicAnd, ir.AtomicOr: isa.AtomicOr, ir.AtomicXor: isa.AtomicXor,
+	ir.AtomicMinS: isa.AtomicIMin, ir.AtomicMinU: isa.AtomicUMin, ir.AtomicMaxS: isa.AtomicIMax, ir.AtomicMaxU: isa.AtomicUMax,
+	ir.AtomicExchange: isa.AtomicMov, ir.AtomicCompareExchange: isa.AtomicCompareWrite,
+}
+
+// Dwords of a message header.
+const (
+	blockAddress = 2 * 4
+	pixelMask    = 7 * 4
+)
+
+// access emits a data-port read, write or atomic.
+func (s *Selector) access(v ir.Value, in *ir.Inst) {
+	m, args := lower.MessageOf(in), s.f.Args(v)
+	if s.readsBlock(v, in) {
+		s.readBlock(v, m, args[lower.Offset])
+		return
+	}
+	simd := s.p.Width
+	if !s.flow.Divergent[v] || m.Wide && (s.gen < isa.Gen9 || in.Op == ir.OpExchange) {
+		simd = halfWidth
+	}
+	r := request{addresses: 1}
+	r.add(s.address(v, m, args[lower.Base], args[lower.Offset]))
+	data := args[lower.FirstData:]
+	switch {
+	case in.Op == ir.OpExchange:
+		op := s.atomic(m, data)
+		r.Message = isa.UntypedAtomic(int(m.Surface), simd, op, s.flow.Uses[v].Count > 0)
+		r.Size, data = m.Bytes, data[:op.Operands()]
+	case m.Dwords == 0:
+		r.Message = isa.ByteRead(int(m.Surface), simd, int(m.Bytes))
+	default:
+		r.Message = isa.UntypedRead(int(m.Surface), simd, int(m.Dwords))
+	}
+	r.Write, r.A64 = in.Op == ir.OpScatter, m.Wide
+	for _, x := range data {
+		r.add(s.source(x))
+	}
+	s.dispatch(v, &r)
+}
+
+// atomic prefers the operations that need no data.
+func (s *Selector) atomic(m lower.Message, data []ir.Value) isa.AtomicOp {
+	op := atomics[m.Atomic]
+	step, constant := s.f.ConstBits(data[0])
+	switch {
+	case !constant || m.Bytes == 8:
+	case op == isa.AtomicAdd && step == 1:
+		return isa.AtomicInc
+	case op == isa.AtomicSub && step == 1, op == isa.AtomicAdd && step == math.MaxUint32:
+		return isa.AtomicDec
+	}
+	return op
+}
+
+// address is a message's row of addresses: offsets into a surface, or 64-bit sums.
+func (s *Selector) address(v ir.Value, m lower.Message, base, offset ir.Value) mach.Operand {
+	if !m.Wide {
+		return s.source(offset)
+	}
+	if s.f.Insts[offset].Op == ir.OpUndef {
+		return s.register(base)
+	}
+	a, b := s.register(base).As(isa.Q), s.source(offset)
+	sum := s.temporary(isa.Q, !s.flow.Divergent[v])
+	s.fitted(s.inst(isa.Add, sum, a, b))
+	return sum.As(isa.DF)
+}
+
+// readsBlock reports whether all lanes read the same sixteen bytes of a buffer, which then fit one register.
+func (s *Selector) readsBlock(v ir.Value, in *ir.Inst) bool {
+	m := lower.MessageOf(in)
+	return in.Op == ir.OpGather && !s.flow.Divergent[v] && m.Dwords == 4 && !m.Wide && m.Surface < isa.SurfaceCount
+}
+
+func (s *Selector) readBlock(v ir.Value, m lower.Message, offset ir.Value) {
+	src := s.source(offset)
+	header, reply := s.registers(1, true), s.registers(1, true)
+	s.put(s.copyOf(header.Plus(blockAddress).WithStride(0), src))
+	s.put(mach.Send(s.gen, isa.UnalignedBlockRead(int(m.Surface), 1), reply, header, none))
+	s.values[v].at = reply
+}
+
+// image emits a sampler or typed message.
+func (s *Selector) image(v ir.Value, in *ir.Inst) {
+	m, args := lower.MessageOf(in), s.f.Args(v)
+	// Before Gen9 the sampler must be told the level: first when it filters, else second.
+	levelAt, op := -1, isa.SampleLZ
+	switch {
+	case in.Op == ir.OpSample && s.gen < isa.Gen9:
+		levelAt, op = 0, isa.SampleLOD
+	case in.Op == ir.OpFetch && s.gen < isa.Gen9:
+		levelAt, op = 1, isa.SampleLoad
+	case in.Op == ir.OpFetch:
+		op = isa.SampleLoadLZ
+	}
+	var r request
+	for k, x := range args {
+		if k == levelAt {
+			r.add(dword(0))
+		}
+		r.add(s.source(x))
+	}
+	if in.Op == ir.OpSample || in.Op == ir.OpFetch {
+		r.Message, r.addresses = isa.SamplerMessage(op, int(m.Surface), int(m.Sampler), s.p.Width, r.count), r.count
+	} else {
+		r.Message, r.addresses = isa.TypedRead(int(m.Surface), int(m.Coordinates), 4), int(m.Coordinates)
+		r.Write, r.Header = in.Op == ir.OpImageStore, s.gen < isa.Gen9
+	}
+	s.dispatch(v, &r)
+}
+
+// typedHeader enables every pixel, leaving the choice to the execution mask.
+func (s *Selector) typedHeader(at mach.Operand) {
+	s.put(mach.CopyRegister(at, mach.Imm(isa.UD, 0)))
+	s.move(at.Plus(pixelMask).WithStride(0), mach.Imm(isa.UD, math.MaxUint16))
+}

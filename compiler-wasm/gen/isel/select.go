@@ -1,0 +1,194 @@
+// Package isel selects Gen instructions for a lowered function.
+//
+// A value that differs between lanes takes a dword (a double, a qword) for each
+// lane. A uniform value takes one, and is computed once, unmasked. A Bool is 0
+// or -1 in a register, but usually lives only in a flag.
+package isel
+
+import (
+	"slices"
+
+	"clhost/compiler-wasm/gen/flow"
+	"clhost/compiler-wasm/gen/lower"
+	"clhost/compiler-wasm/gen/mach"
+	"clhost/compiler-wasm/ir"
+	"clhost/gpu/device"
+	"clhost/gpu/isa"
+)
+
+// state is what the selector knows of one IR value.
+type state struct {
+	at mach.Operand // where it is, once computed
+	// home is where a message wants it computed, or a phi's carrier, or a message's payload.
+	home mach.Operand
+	// until is the last block position in which a leaf's at may be used.
+	until int32
+	// A deferred value is computed only if a user cannot fold it in.
+	// It is the length of the chain of deferred values that ends here.
+	deferred uint8
+	done     bool
+}
+
+// A Selector keeps its tables from one kernel to the next.
+type Selector struct {
+	Device *device.Device
+	// FlushDenormals has single-precision denormals read and written as zero.
+	FlushDenormals bool
+
+	gen    isa.Gen
+	k      *lower.Kernel
+	f      *ir.Func
+	flow   *flow.Plan
+	p      *mach.Program
+	values []state
+	flags  flagCache
+	// payload holds the virtual register of each general register that arrives filled.
+	payload [isa.RegCount]mach.Reg
+
+	position int32 // of the block at hand
+	loc      ir.Loc
+	hoisting hoisting
+}
+
+// Select fills p with the kernel's code at a SIMD width.
+func (s *Selector) Select(p *mach.Program, k *lower.Kernel, plan *flow.Plan, width int) {
+	p.Reset(width)
+	p.Labels = len(plan.Places)
+	s.gen, s.k, s.f, s.flow, s.p = isa.Gen(s.Device.Gen), k, k.Func, plan, p
+	s.values = ir.Table(s.values, len(s.f.Insts))
+	s.payload, s.loc, s.position = [isa.RegCount]mach.Reg{}, 0, 0
+	s.hoisting = hoisting{last: -1, insts: s.hoisting.insts[:0]}
+	p.Insts = slices.Grow(p.Insts, len(s.f.Insts))
+
+	s.prologue()
+	for position, b := range plan.Order {
+		s.position = int32(position)
+		s.block(b)
+	}
+	s.position++
+	s.enter()
+	s.epilogue()
+}
+
+func (s *Selector) block(b ir.BlockID) {
+	insts := s.f.Blocks[b].Insts
+	s.flags = flagCache{}
+	s.enter()
+	s.planPayloads(insts)
+	for _, v := range insts {
+		in := &s.f.Insts[v]
+		if in.Loc != 0 {
+			s.loc = in.Loc
+		}
+		switch {
+		case in.Op.Is(ir.Terminator):
+			s.leave(b, in)
+		case !s.postpone(v, in):
+			s.compute(v)
+		}
+	}
+	s.finishHoisting()
+}
+
+// maxDeferred bounds the recursion through deferred values.
+const maxDeferred = 5
+
+// postpone defers a value that its users are likely to fold in.
+func (s *Selector) postpone(v ir.Value, in *ir.Inst) bool {
+	use := s.flow.Uses[v]
+	if use.Remote || !s.foldable(v, in, use.Count) {
+		return false
+	}
+	depth := 1 + max(s.values[in.Args[0]].deferred, s.values[in.Args[1]].deferred)
+	if depth > maxDeferred {
+		return false
+	}
+	s.values[v].deferred = depth
+	return true
+}
+
+func (s *Selector) foldable(v ir.Value, in *ir.Inst, uses int32) bool {
+	switch in.Op {
+	case ir.OpFNeg, ir.OpFAbs, ir.OpNot, ir.OpZExt:
+		return true
+	case ir.OpFMul:
+		return uses == 1 && in.Flags&ir.Contract != 0
+	case ir.OpFMax:
+		return uses == 1 && s.isFloat(in.Args[1], 0)
+	case ir.OpOr:
+		return uses == 1 && in.Type == ir.Bool
+	case ir.OpShl:
+		count, constant := s.f.ConstBits(in.Args[1])
+		return uses == 1 && constant && count%8 == 0
+	case ir.OpAnd, ir.OpShrU, ir.OpShrS:
+		if in.Type == ir.Bool {
+			return uses == 1
+		}
+		_, isField := s.field(v)
+		return isField || uses == 1 && s.f.Insts[in.Args[1]].Op == ir.OpConst
+	}
+	return in.Op.IsCompare()
+}
+
+// folded is v's instruction if it is op and has been left for its users to fold in.
+func (s *Selector) folded(v ir.Value, op ir.Op) *ir.Inst {
+	if in := &s.f.Insts[v]; in.Op == op && s.values[v].deferred != 0 {
+		return in
+	}
+	return nil
+}
+
+// compute emits the code of v.
+func (s *Selector) compute(v ir.Value) {
+	in := &s.f.Insts[v]
+	switch op := in.Op; {
+	case op == ir.OpPhi:
+		s.receive(v)
+	case op.IsCompare():
+		s.compareToRegister(v, in)
+	case op >= ir.OpAdd && op <= ir.OpPopcount:
+		s.integer(v, in)
+	case op >= ir.OpFAdd && op <= ir.OpPow:
+		s.float(v, in)
+	case op >= ir.OpTrunc && op <= ir.OpHigh:
+		s.convert(v, in)
+	case op == ir.OpSelect:
+		s.choose(v, in)
+	case op == ir.OpSpread:
+		src := s.source(in.Args[0])
+		s.move(s.result(v), src)
+	case op == ir.OpExtract:
+		s.extract(v, in)
+	case op == ir.OpShuffle:
+		s.shuffle(v, in)
+	case op == ir.OpBallot:
+		s.ballot(v, in)
+	case op == ir.OpFence || op == ir.OpBarrier:
+		s.synchronise(in)
+	case op == ir.OpGather || op == ir.OpScatter || op == ir.OpExchange:
+		s.access(v, in)
+	case op >= ir.OpSample && op <= ir.OpImageStore:
+		s.image(v, in)
+	default:
+		panic("cannot select " + op.String())
+	}
+	s.values[v].done = true
+}
+
+func (s *Selector) prologue() {
+	if s.gen >= isa.Gen8 && s.k.UsesFloats {
+		keep := uint32(isa.ControlDoubleDenorms | isa.ControlHalfDenorms | isa.ControlFloatDenorms)
+		if s.FlushDenormals {
+			keep &^= isa.ControlFloatDenorms
+		}
+		control := mach.ArchReg(isa.RegControl, 0, isa.UD, 0)
+		s.emit(isa.Or, control, control, mach.Imm(isa.UW, keep)).Options |= isa.Switch
+	}
+	s.laneValues()
+}
+
+func (s *Selector) epilogue() {
+	last := s.p.Farewell()
+	s.put(mach.CopyRegister(last, mach.R0))
+	s.put(mach.Send(s.gen, isa.EndThread(), none, last, none))
+}

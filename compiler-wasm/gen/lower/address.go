@@ -1,0 +1,141 @@
+package lower
+
+import (
+	"clhost/compiler-wasm/gen/mach"
+	"clhost/compiler-wasm/ir"
+	"clhost/gpu/device"
+	"clhost/gpu/isa"
+)
+
+// A route is the way that an access reaches its memory.
+type route uint8
+
+const (
+	toLocal   route = iota
+	toPrivate       // scratch space, after the spills
+	toSurface       // a 32-bit offset into the surface of a buffer argument
+	toSymbol        // a variable's address plus a 32-bit offset
+	toLow           // a 32-bit address: all that Gen7 has
+	toWide          // a 64-bit address
+)
+
+func (r route) needs() partSet {
+	switch r {
+	case toSurface, toSymbol:
+		return needOffset
+	case toWide:
+		return needWhole
+	}
+	return needLow
+}
+
+// addsQwords reports whether one instruction adds a dword to a qword.
+func (l *Lowerer) addsQwords() bool { return l.Device.Int64 && !l.Device.Restricted64 }
+
+func (l *Lowerer) route(access *ir.Inst) route {
+	switch access.Access.Space() {
+	case ir.Local:
+		return toLocal
+	case ir.Private:
+		return toPrivate
+	}
+	// Only the messages with 64-bit addresses have 64-bit atomics.
+	if origin := l.origins[access.Args[0]]; origin > 0 && (access.Op != ir.OpAtomic || access.Type != ir.I64) {
+		switch op := l.old.Insts[origin].Op; {
+		case op == ir.OpArg && l.bindBuffer(origin):
+			return toSurface
+		case op == ir.OpSymbol && l.addsQwords():
+			return toSymbol
+		}
+	}
+	if l.Device.Gen < device.Gen8 {
+		return toLow
+	}
+	return toWide
+}
+
+// address gives the message and its first operands for some bytes past an access's pointer.
+func (l *Lowerer) address(access *ir.Inst, bytes int64) (m Message, operands [FirstData]ir.Value) {
+	pointer := access.Args[0]
+	parts := l.parts[pointer]
+	m.Surface = isa.SurfaceStateless
+	if l.Device.Gen < device.Gen8 {
+		m.Surface = isa.SurfaceCoherent
+	}
+	base, start := l.Func.Undef(ir.F64), parts[low]
+	switch l.route(access) {
+	case toLocal:
+		m.Surface = isa.SurfaceLocal
+	case toPrivate:
+		start = l.b.Binary(ir.OpAdd, l.system(ir.PrivateBase), start)
+	case toSurface:
+		m.Surface, start = l.surface(l.origins[pointer]), parts[offset]
+	case toSymbol:
+		m.Wide, start = true, parts[offset]
+		base = l.Func.Leaf(ir.OpSymbol, ir.F64, l.old.Insts[l.origins[pointer]].Aux)
+	case toWide:
+		m.Wide = true
+		at, rest := l.pair(pointer), l.Func.Undef(ir.I32)
+		if bytes != 0 && l.addsQwords() && bytes == int64(int32(bytes)) {
+			rest = l.constant(bytes)
+		} else if bytes != 0 {
+			at = l.sum(ir.OpAdd, at, pair{l.constant(bytes), l.constant(bytes >> 32)}, needWhole)
+		}
+		return m, [FirstData]ir.Value{l.pack(at.low, at.high), rest}
+	}
+	return m, [FirstData]ir.Value{base, l.withConstant(ir.OpAdd, start, bytes)}
+}
+
+// variable gives the parts of the address of one of the module's variables.
+func (l *Lowerer) variable(index int64) [numParts]ir.Value {
+	variable := &l.Module.Variables[index]
+	if variable.Space == ir.Local {
+		at := reserve(&l.localBytes, variable.Size, variable.Align)
+		return [numParts]ir.Value{l.constant(at), l.constant(ir.LocalTag), l.constant(at)}
+	}
+	half := func(high bool) ir.Value {
+		return l.Func.Leaf(ir.OpSymbol, ir.I32, int64(mach.NewSymbolHalf(int(index), high)))
+	}
+	return [numParts]ir.Value{half(false), half(true), l.constant(0)}
+}
+
+// slot gives the parts of the address of a piece of private memory.
+func (l *Lowerer) slot(index int64) [numParts]ir.Value {
+	slot := l.old.Slots[index]
+	at := reserve(&l.PrivateBytes, slot.Size, slot.Align)
+	return [numParts]ir.Value{l.constant(at), l.constant(ir.PrivateTag), l.constant(at)}
+}
+
+// reserve takes whole dwords from the end of an area.
+func reserve(end *int64, size, align int64) int64 {
+	at := (*end + max(align, 1) - 1) &^ (max(align, 1) - 1)
+	*end = at + (size+3)&^3
+	return at
+}
+
+func (l *Lowerer) atomic(v ir.Value, in *ir.Inst) {
+	m, address := l.address(in, 0)
+	m.Atomic, m.Bytes = ir.AtomicOp(in.Aux), uint8(in.Type.Size())
+	if m.Bytes == 8 && !m.Wide {
+		l.err = Error("this device has 64-bit atomics only in global memory, from Gen8")
+	}
+	l.Interface.Env.HasGlobalAtomics = l.Interface.Env.HasGlobalAtomics || m.Surface != isa.SurfaceLocal
+	args := append(l.work[:0], address[:]...)
+	operands := []ir.Value{in.Args[2], in.Args[1]}
+	if m.Atomic != ir.AtomicCompareExchange {
+		operands = operands[1:]
+	}
+	for _, operand := range operands {
+		first, second := l.dwords(operand)
+		if m.Bytes == 8 {
+			first = l.pack(first, second)
+		}
+		args = append(args, first)
+	}
+	message := l.message(ir.OpExchange, in, m, args)
+	first, second := l.row(message, 0), ir.Value(0)
+	if m.Bytes == 8 {
+		second = l.row(message, 1)
+	}
+	l.define(v, first, second)
+}

@@ -1,0 +1,197 @@
+// Package lower rewrites an optimised kernel in the terms of the hardware.
+//
+// Afterwards integers are I32: an I64 is two values, and narrower integers and
+// halves lie in the low bits of one, with anything above. Loads and stores are
+// messages to surfaces, and arguments are dwords of the payload. Only the parts
+// that something needs are made, so most 64-bit address arithmetic never is.
+package lower
+
+import (
+	"slices"
+
+	"clhost/abi/zebin"
+	"clhost/compiler-wasm/ir"
+	"clhost/compiler-wasm/opt"
+	"clhost/gpu/device"
+)
+
+// Kernel is a lowered kernel. In its function, an Arg's Aux is a byte offset
+// into the cross-thread payload, and an I32 Symbol's is a mach.SymbolHalf.
+type Kernel struct {
+	Func *ir.Func
+	// Interface is what the host must know, as far as it does not depend on the code.
+	Interface zebin.Kernel
+	// PrivateBytes is the private memory of one work-item.
+	PrivateBytes int64
+	// Lane and PrivateBase are the function's leaves for those system values.
+	Lane, PrivateBase ir.Value
+	UsesFloats        bool
+}
+
+// A part is one of the values that stand for an original one.
+type part uint8
+
+const (
+	low    part = iota // the whole, unless the original is an I64
+	high               // of an I64
+	offset             // of a pointer: its distance from the start of its surface or variable
+	numParts
+)
+
+// A Lowerer keeps its tables from one kernel to the next.
+type Lowerer struct {
+	Device *device.Device
+	Module *ir.Module
+	Rules  opt.Rules
+
+	Kernel
+	source  *ir.Kernel
+	old     *ir.Func
+	cfg     ir.CFG
+	b       opt.Builder
+	block   ir.BlockID
+	parts   [][numParts]ir.Value
+	needs   []partSet
+	origins []ir.Value
+	work    []ir.Value
+	layout
+	merger
+	err error
+}
+
+// Lower lowers a kernel's optimised function. The result lasts until the next call.
+func (l *Lowerer) Lower(kernel *ir.Kernel, f *ir.Func) (*Kernel, error) {
+	lowered := l.Func
+	if lowered == nil {
+		lowered = ir.NewFunc("", nil, nil)
+	}
+	lowered.Reset(kernel.Name, nil, nil)
+	l.Kernel, l.source, l.old, l.err = Kernel{Func: lowered}, kernel, f, nil
+	l.parts = ir.Table(l.parts, len(f.Insts))
+	l.runOf = ir.Table(l.runOf, len(f.Insts))
+	l.cfg.Sort(f)
+	l.startInterface()
+	l.findOrigins()
+	l.findNeeds()
+
+	for range f.Blocks {
+		lowered.NewBlock()
+	}
+	l.Rules.Lowered = true
+	l.b.Start(lowered, l.Rules)
+	for _, l.block = range l.cfg.Order {
+		l.b.Enter(l.block)
+		if l.block == 0 {
+			l.leaves()
+		}
+		l.findRuns(f.Blocks[l.block].Insts)
+		for _, v := range f.Blocks[l.block].Insts {
+			if l.needs[v] != 0 {
+				l.instruction(v)
+			}
+		}
+	}
+	l.completePhis()
+	l.Lane, l.PrivateBase = l.system(ir.Lane), l.system(ir.PrivateBase)
+	l.finishInterface()
+	return &l.Kernel, l.err
+}
+
+func (l *Lowerer) instruction(v ir.Value) {
+	in := &l.old.Insts[v]
+	l.b.Loc = in.Loc
+	l.UsesFloats = l.UsesFloats || in.Op >= ir.OpFAdd && in.Op <= ir.OpPow ||
+		in.Op >= ir.OpFEq && in.Op <= ir.OpFLe || in.Op >= ir.OpFToS && in.Op <= ir.OpFConv
+	switch op := in.Op; {
+	case op.Is(ir.Terminator):
+		l.terminator(in)
+	case op == ir.OpPhi || op == ir.OpSelect:
+		l.choice(v, in)
+	case op == ir.OpLoad:
+		l.load(v, in)
+	case op == ir.OpStore:
+		l.store(v)
+	case op == ir.OpAtomic:
+		l.atomic(v, in)
+	case op >= ir.OpSample && op <= ir.OpSamplerBits:
+		l.parts[v][low] = l.image(v, in)
+	case op >= ir.OpTrunc && op <= ir.OpHigh:
+		l.convert(v, in)
+	case l.old.Insts[in.Args[0]].Type == ir.I64:
+		l.wide(v, in)
+	default:
+		l.parts[v][low] = l.narrow(in)
+	}
+}
+
+func (l *Lowerer) terminator(in *ir.Inst) {
+	succs := l.old.Blocks[l.block].Succs
+	switch in.Op {
+	case ir.OpJump:
+		l.Func.Jump(l.block, succs[0], in.Loc)
+	case ir.OpBranch:
+		l.Func.Branch(l.block, l.low(in.Args[0]), succs[0], succs[1], in.Loc)
+	default:
+		l.Func.Append(l.block, ir.Inst{Op: ir.OpReturn, Loc: in.Loc})
+	}
+}
+
+// choice lowers a phi or select, part by part.
+func (l *Lowerer) choice(v ir.Value, in *ir.Inst) {
+	for p := range numParts {
+		switch {
+		case !l.needs[v].has(p):
+		case in.Op == ir.OpPhi:
+			l.parts[v][p] = l.Func.Append(l.block, ir.Inst{Op: ir.OpPhi, Type: loweredType(in.Type), Loc: in.Loc})
+		default:
+			l.parts[v][p] = l.b.Select(l.low(in.Args[0]), l.parts[in.Args[1]][p], l.parts[in.Args[2]][p])
+		}
+	}
+}
+
+func (l *Lowerer) completePhis() {
+	for _, b := range l.cfg.Order {
+		preds := l.Func.Blocks[b].Preds
+		for _, phi := range l.old.Phis(b) {
+			args := l.old.Args(phi)
+			for p := range numParts {
+				if !l.needs[phi].has(p) {
+					continue
+				}
+				l.work = l.work[:0]
+				for edge, from := range preds {
+					if oldPreds := l.old.Blocks[b].Preds; oldPreds[edge] != from {
+						edge = slices.Index(oldPreds, from)
+					}
+					l.work = append(l.work, l.parts[args[edge]][p])
+				}
+				l.Func.SetList(l.parts[phi][p], l.work)
+			}
+		}
+	}
+}
+
+func loweredType(t ir.Type) ir.Type {
+	if t.IsInt() || t == ir.F16 {
+		return ir.I32
+	}
+	return t
+}
+
+func (l *Lowerer) low(v ir.Value) ir.Value { return l.parts[v][low] }
+
+func (l *Lowerer) constant(x int64) ir.Value { return l.Func.Const(ir.I32, uint64(x)) }
+
+// withConstant is x op c.
+func (l *Lowerer) withConstant(op ir.Op, x ir.Value, c int64) ir.Value {
+	return l.b.BinaryConst(op, x, uint64(c))
+}
+
+func (l *Lowerer) system(s ir.SystemValue) ir.Value {
+	return l.Func.Leaf(ir.OpSystem, ir.I32, int64(s))
+}
+
+// Error says why a kernel cannot run on the device.
+type Error string
+
+func (e Error) Error() string { return string(e) }

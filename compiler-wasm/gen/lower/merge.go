@@ -1,0 +1,190 @@
+package lower
+
+import (
+	"cmp"
+	"slices"
+
+	"clhost/compiler-wasm/ir"
+)
+
+const (
+	dwordBytes = 4
+	// maxRunBytes is what one untyped message moves for each lane.
+	maxRunBytes = 16
+)
+
+// A piece is a load or store that may share a message with its neighbours.
+type piece struct {
+	v, pointer ir.Value
+	// Pieces of one group have nothing between them that could tell if they moved.
+	group        int32
+	offset, size int64
+}
+
+// A run is pieces, next to each other in memory, that one message moves. Loads
+// happen at the first of them, and stores at the last.
+type run struct {
+	pieces       []piece
+	offset, size int64
+	aligned      bool
+	waiting      int // pieces that lowering has yet to reach
+	dwords       [maxRunBytes / dwordBytes]ir.Value
+}
+
+type merger struct {
+	pieces []piece
+	runs   []run
+	runOf  []int32
+}
+
+// findRuns partitions a block's loads and stores.
+func (l *Lowerer) findRuns(insts []ir.Value) {
+	l.collectPieces(insts)
+	slices.SortFunc(l.pieces, func(x, y piece) int {
+		if x.group != y.group || x.pointer != y.pointer {
+			return cmp.Or(int(x.group-y.group), int(x.pointer-y.pointer))
+		}
+		return cmp.Or(cmp.Compare(x.offset, y.offset), int(y.size-x.size), int(x.v-y.v))
+	})
+	l.runs = l.runs[:0]
+	for rest := l.pieces; len(rest) > 0; {
+		n, overlap := 1, false
+		for ; n < len(rest) && rest[n].group == rest[0].group && rest[n].pointer == rest[0].pointer; n++ {
+			overlap = overlap || rest[n].offset < rest[n-1].offset+rest[n-1].size
+		}
+		group := rest[:n]
+		for rest = rest[n:]; len(group) > 0; {
+			candidates := group
+			if overlap && l.old.Insts[group[0].v].Op == ir.OpStore {
+				candidates = group[:1] // their order matters
+			}
+			group = group[l.addRun(candidates):]
+		}
+	}
+}
+
+func (l *Lowerer) collectPieces(insts []ir.Value) {
+	l.pieces = l.pieces[:0]
+	var groups int32
+	// For each space: the open group of loads, the open group of stores, and the latter's pointer.
+	var loads, stores [ir.NumSpaces]int32
+	var stored [ir.NumSpaces]ir.Value
+	for _, v := range insts {
+		in := &l.old.Insts[v]
+		if !in.Op.Is(ir.Reads|ir.Effect) || l.needs[v] == 0 {
+			continue
+		}
+		space, group := in.Access.Space(), new(int32)
+		switch {
+		case in.Flags&ir.Volatile != 0 || in.Op != ir.OpLoad && in.Op != ir.OpStore:
+			loads, stores = [ir.NumSpaces]int32{}, [ir.NumSpaces]int32{}
+		case in.Op == ir.OpLoad:
+			group, stores[space] = &loads[space], 0
+		default:
+			if stored[space] != in.Args[0] {
+				stored[space], stores[space] = in.Args[0], 0
+			}
+			group, loads[space] = &stores[space], 0
+		}
+		if *group == 0 {
+			groups++
+			*group = groups
+		}
+		switch in.Op {
+		case ir.OpLoad:
+			l.pieces = append(l.pieces, piece{v, in.Args[0], *group, in.Aux, in.Type.Size()})
+		case ir.OpStore:
+			l.pieces = append(l.pieces, piece{v, in.Args[0], *group, in.Aux, l.old.Insts[in.Args[1]].Type.Size()})
+		}
+	}
+}
+
+// addRun makes the longest run that starts the pieces, and says how many it took.
+func (l *Lowerer) addRun(pieces []piece) int {
+	first := pieces[0]
+	in := &l.old.Insts[first.v]
+	r := run{pieces: pieces[:1], offset: first.offset, size: first.size, aligned: in.Access.Align() >= dwordBytes}
+	limit, end := int64(dwordBytes), first.size
+	if r.aligned {
+		limit = maxRunBytes
+	}
+	for n, p := range pieces[1:] {
+		at := p.offset - r.offset
+		// A load may read the bytes between two that the program reads.
+		if at+p.size > limit || at%min(p.size, dwordBytes) != 0 || at > end && in.Op == ir.OpStore {
+			break
+		}
+		if end = max(end, at+p.size); end <= 2 || end%dwordBytes == 0 {
+			r.pieces, r.size = pieces[:n+2], end
+		}
+	}
+	r.waiting = len(r.pieces)
+	for _, p := range r.pieces {
+		l.runOf[p.v] = int32(len(l.runs))
+	}
+	l.runs = append(l.runs, r)
+	return len(r.pieces)
+}
+
+// transfer emits the messages of a run: one, unless eight bytes are unaligned.
+func (l *Lowerer) transfer(op ir.Op, r *run) {
+	in := &l.old.Insts[r.pieces[0].v]
+	whole := r.aligned && r.size >= dwordBytes
+	for at := int64(0); at < r.size; {
+		m, address := l.address(in, r.offset+at)
+		size := r.size
+		if whole {
+			m.Dwords = uint8(size / dwordBytes)
+		} else {
+			size = min(size, dwordBytes)
+			m.Bytes = uint8(size)
+		}
+		dwords := r.dwords[at/dwordBytes:][:max(m.Dwords, 1)]
+		args := append(l.work[:0], address[:]...)
+		if op == ir.OpScatter {
+			args = append(args, dwords...)
+		}
+		message := l.message(op, in, m, args)
+		for k := 0; op == ir.OpGather && k < len(dwords); k++ {
+			dwords[k] = l.row(message, int64(k))
+		}
+		at += size
+	}
+}
+
+func (l *Lowerer) load(v ir.Value, in *ir.Inst) {
+	r := &l.runs[l.runOf[v]]
+	if r.dwords[0] == 0 {
+		l.transfer(ir.OpGather, r)
+	}
+	at := in.Aux - r.offset
+	first, second := r.dwords[at/dwordBytes], ir.Value(0)
+	if in.Type.Size() > dwordBytes {
+		second = r.dwords[at/dwordBytes+1]
+	} else if at%dwordBytes != 0 {
+		first = l.withConstant(ir.OpShrU, first, 8*(at%dwordBytes))
+	}
+	l.define(v, first, second)
+}
+
+func (l *Lowerer) store(v ir.Value) {
+	r := &l.runs[l.runOf[v]]
+	if r.waiting--; r.waiting > 0 {
+		return
+	}
+	for _, p := range r.pieces {
+		value, at := l.old.Insts[p.v].Args[1], p.offset-r.offset
+		first, second := l.dwords(value)
+		dword := &r.dwords[at/dwordBytes]
+		if end := at + p.size; end%dwordBytes != 0 && end < r.size {
+			first = l.extend(first, l.old.Insts[value].Type, false)
+		}
+		if at%dwordBytes != 0 {
+			first = l.b.Binary(ir.OpOr, *dword, l.withConstant(ir.OpShl, first, 8*(at%dwordBytes)))
+		}
+		if *dword = first; p.size > dwordBytes {
+			r.dwords[at/dwordBytes+1] = second
+		}
+	}
+	l.transfer(ir.OpScatter, r)
+}

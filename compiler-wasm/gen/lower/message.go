@@ -1,0 +1,57 @@
+package lower
+
+import "clhost/compiler-wasm/ir"
+
+// The operands of Gather, Scatter and Exchange.
+const (
+	// Base is a 64-bit address, typed F64, if the message is Wide.
+	Base = iota
+	// Offset is a byte offset into the surface, or one to add to Base. Then it may be Undef.
+	Offset
+	// FirstData starts the dwords to write, or an atomic's operands in the hardware's order.
+	FirstData
+)
+
+// Message is the Aux of a lowered memory or image instruction. The operands of
+// an image instruction are the coordinates that count, then any components to write.
+type Message struct {
+	Surface uint8
+	Wide    bool
+	// Dwords counts aligned dwords. If it is 0, the message moves Bytes bytes.
+	Dwords, Bytes        uint8
+	Atomic               ir.AtomicOp
+	Sampler, Coordinates uint8
+}
+
+func (m Message) aux() int64 {
+	aux := int64(m.Surface) | int64(m.Dwords)<<8 | int64(m.Bytes)<<12 | int64(m.Atomic)<<16 |
+		int64(m.Sampler)<<20 | int64(m.Coordinates)<<24
+	if m.Wide {
+		aux |= 1 << 28
+	}
+	return aux
+}
+
+// MessageOf reads an instruction's Aux.
+func MessageOf(in *ir.Inst) Message {
+	aux := in.Aux
+	return Message{
+		Surface: uint8(aux), Dwords: uint8(aux >> 8 & 15), Bytes: uint8(aux >> 12 & 15), Atomic: ir.AtomicOp(aux >> 16 & 15),
+		Sampler: uint8(aux >> 20 & 15), Coordinates: uint8(aux >> 24 & 15), Wide: aux>>28 != 0,
+	}
+}
+
+// message appends a message that stands for the original instruction in.
+func (l *Lowerer) message(op ir.Op, in *ir.Inst, m Message, args []ir.Value) ir.Value {
+	out := ir.Inst{Op: op, Type: ir.Tuple, Flags: in.Flags & ir.Volatile, Access: in.Access, Aux: m.aux(), Loc: in.Loc}
+	if op == ir.OpScatter || op == ir.OpImageStore {
+		out.Type = ir.Void
+	}
+	v := l.Func.Append(l.block, out)
+	l.Func.SetList(v, args)
+	return v
+}
+
+func (l *Lowerer) row(message ir.Value, index int64) ir.Value {
+	return l.Func.Append(l.block, ir.Inst{Op: ir.OpExtract, Type: ir.I32, Args: [3]ir.Value{message}, Aux: index, Loc: l.b.Loc})
+}

@@ -1,0 +1,145 @@
+package lower
+
+import (
+	"clhost/compiler-wasm/ir"
+	"clhost/gpu/device"
+)
+
+const halfSign = 0x8000
+
+// extend makes the bits of x above a narrow type zeros, or copies of its sign.
+func (l *Lowerer) extend(x ir.Value, t ir.Type, signed bool) ir.Value {
+	switch {
+	case t != ir.I8 && t != ir.I16 && t != ir.F16:
+		return x
+	case signed:
+		spare := int64(32 - t.Bits())
+		return l.withConstant(ir.OpShrS, l.withConstant(ir.OpShl, x, spare), spare)
+	}
+	return l.withConstant(ir.OpAnd, x, int64(t.Mask()))
+}
+
+func (l *Lowerer) fromHalf(bits ir.Value) ir.Value {
+	return l.b.Unary(ir.OpFConv, ir.F32, l.b.Unary(ir.OpBitcast, ir.F16, l.b.Unary(ir.OpTrunc, ir.I16, bits)))
+}
+
+func (l *Lowerer) toHalf(x ir.Value) ir.Value {
+	return l.b.Unary(ir.OpZExt, ir.I32, l.b.Unary(ir.OpBitcast, ir.I16, l.b.Unary(ir.OpFConv, ir.F16, x)))
+}
+
+// narrow lowers an operation whose operands each take one value.
+func (l *Lowerer) narrow(in *ir.Inst) ir.Value {
+	out := ir.Inst{Op: in.Op, Type: loweredType(in.Type), Flags: in.Flags, Aux: in.Aux}
+	args := out.Args[:in.Op.Arity()]
+	for k := range args {
+		args[k] = l.low(in.Args[k])
+	}
+	switch t := l.old.Insts[in.Args[0]].Type; {
+	case t == ir.F16:
+		return l.half(out)
+	case in.Op == ir.OpRotl && (t != ir.I32 || l.Device.Gen < device.Gen11):
+		return l.rotate(args[0], args[1], t)
+	case t == ir.I8 || t == ir.I16:
+		out.Flags = 0
+		l.cleanOperands(in.Op, args, t)
+	}
+	return l.b.Emit(out)
+}
+
+// cleanOperands extends the operands of an operation in which high bits affect low ones.
+func (l *Lowerer) cleanOperands(op ir.Op, args []ir.Value, t ir.Type) {
+	switch op {
+	case ir.OpShl, ir.OpShrS, ir.OpShrU:
+		if op != ir.OpShl {
+			args[0] = l.extend(args[0], t, op == ir.OpShrS)
+		}
+		args[1] = l.withConstant(ir.OpAnd, args[1], int64(t.Bits()-1))
+	case ir.OpDivS, ir.OpRemS, ir.OpMinS, ir.OpMaxS, ir.OpLtS, ir.OpLeS:
+		args[0], args[1] = l.extend(args[0], t, true), l.extend(args[1], t, true)
+	case ir.OpDivU, ir.OpRemU, ir.OpMinU, ir.OpMaxU, ir.OpLtU, ir.OpLeU, ir.OpEq, ir.OpNe:
+		args[0], args[1] = l.extend(args[0], t, false), l.extend(args[1], t, false)
+	}
+}
+
+func (l *Lowerer) rotate(x, count ir.Value, t ir.Type) ir.Value {
+	width := int64(t.Bits())
+	if width < 32 {
+		x, count = l.extend(x, t, false), l.withConstant(ir.OpAnd, count, width-1)
+	}
+	back := l.b.Binary(ir.OpSub, l.constant(width), count)
+	return l.b.Binary(ir.OpOr, l.b.Binary(ir.OpShl, x, count), l.b.Binary(ir.OpShrU, x, back))
+}
+
+// half computes in single precision, which is wide enough that rounding twice changes no sum or product.
+func (l *Lowerer) half(in ir.Inst) ir.Value {
+	switch in.Op {
+	case ir.OpFNeg:
+		return l.withConstant(ir.OpXor, in.Args[0], halfSign)
+	case ir.OpFAbs:
+		return l.withConstant(ir.OpAnd, in.Args[0], halfSign-1)
+	}
+	for k := range in.Op.Arity() {
+		in.Args[k] = l.fromHalf(in.Args[k])
+	}
+	if in.Op.IsCompare() {
+		return l.b.Emit(in)
+	}
+	in.Type = ir.F32
+	return l.toHalf(l.b.Emit(in))
+}
+
+func (l *Lowerer) convert(v ir.Value, in *ir.Inst) {
+	from, x, out := l.old.Insts[in.Args[0]].Type, l.parts[in.Args[0]], &l.parts[v]
+	switch {
+	case in.Op == ir.OpTrunc, in.Op == ir.OpLow && from == ir.I64, in.Op == ir.OpBitcast && from.Size() == 2:
+		out[low] = x[low]
+	case in.Op == ir.OpHigh && from == ir.I64:
+		out[low] = x[high]
+	case in.Op == ir.OpSExt || in.Op == ir.OpZExt:
+		if out[low] = l.extend(x[low], from, in.Op == ir.OpSExt); from == ir.Bool {
+			out[low] = l.b.Unary(in.Op, ir.I32, x[low])
+		}
+		if out[high] = l.constant(0); in.Op == ir.OpSExt && l.needs[v].has(high) {
+			out[high] = l.withConstant(ir.OpShrS, out[low], 31)
+		}
+	case in.Op == ir.OpPack:
+		l.define(v, x[low], l.low(in.Args[1]))
+	case in.Op == ir.OpBitcast && from.Size() == 8:
+		first, second := l.dwords(in.Args[0])
+		l.define(v, first, second)
+	case from == ir.F16:
+		out[low] = l.fromHalf(x[low])
+	case in.Type == ir.F16:
+		out[low] = l.toHalf(x[low])
+	default:
+		out[low] = l.b.Unary(in.Op, in.Type, x[low])
+	}
+}
+
+// define gives v its value from the dwords that hold its bits.
+func (l *Lowerer) define(v, first, second ir.Value) {
+	switch l.old.Insts[v].Type {
+	case ir.F64:
+		first = l.pack(first, second)
+	case ir.F32:
+		first = l.b.Unary(ir.OpBitcast, ir.F32, first)
+	}
+	l.parts[v][low], l.parts[v][high] = first, second
+}
+
+// dwords are the I32 that hold v's bits. The second is 0 unless v has 64.
+func (l *Lowerer) dwords(v ir.Value) (first, second ir.Value) {
+	x := l.parts[v]
+	switch l.old.Insts[v].Type {
+	case ir.F64:
+		return l.b.Unary(ir.OpLow, ir.I32, x[low]), l.b.Unary(ir.OpHigh, ir.I32, x[low])
+	case ir.F32:
+		return l.b.Unary(ir.OpBitcast, ir.I32, x[low]), 0
+	}
+	return x[low], x[high]
+}
+
+// pack joins two dwords in one register. It is typed F64 even when it is an address.
+func (l *Lowerer) pack(first, second ir.Value) ir.Value {
+	return l.b.Emit(ir.Inst{Op: ir.OpPack, Type: ir.F64, Args: [3]ir.Value{first, second}})
+}

@@ -1,0 +1,232 @@
+package lower
+
+import (
+	"strconv"
+
+	"clhost/abi/zebin"
+	"clhost/compiler-wasm/ir"
+	"clhost/gpu/device"
+	"clhost/gpu/isa"
+)
+
+// Where a thread finds its payloads. Intel's driver always sends three dimensions of local ids.
+const (
+	FirstLocalIDReg     = 1
+	FirstCrossThreadReg = 4
+	// maxPayloadBytes leaves a kernel enough registers to run in.
+	maxPayloadBytes = 96 * isa.RegBytes
+)
+
+// A binding is an argument's index in the binding table or the sampler table.
+type binding struct {
+	index    uint8
+	bound    bool
+	declared bool // the payload has the entry that sets the argument
+}
+
+// layout is the state of the kernel's interface while it grows on demand.
+type layout struct {
+	bound                    []binding
+	payloadBytes, localBytes int64
+	samplers                 uint8
+}
+
+var dispatchValues = [...]zebin.ArgType{
+	ir.LocalSize / 3: zebin.LocalSize, ir.EnqueuedLocalSize / 3: zebin.EnqueuedLocalSize, ir.GlobalOffset / 3: zebin.GlobalIDOffset,
+	ir.GlobalSize / 3: zebin.GlobalSize, ir.NumGroups / 3: zebin.GroupCount,
+}
+
+var imageAccesses = [...]zebin.Access{ir.ReadOnly: zebin.ReadOnly, ir.WriteOnly: zebin.WriteOnly, ir.ReadWrite: zebin.ReadWrite}
+
+func (l *Lowerer) argumentIndex(v ir.Value) int {
+	index, _ := ir.SplitArgAux(l.old.Insts[v].Aux)
+	return index
+}
+
+func (l *Lowerer) argument(v ir.Value) *ir.KernelArg { return &l.source.Args[l.argumentIndex(v)] }
+
+// startInterface binds the images and samplers, which need their places whether used or not.
+func (l *Lowerer) startInterface() {
+	l.layout = layout{bound: ir.Table(l.bound, len(l.source.Args))}
+	for index := range l.source.Args {
+		arg := &l.source.Args[index]
+		entry := zebin.PayloadArg{Type: zebin.ByPointer, Index: uint32(index), Mode: zebin.Stateful, Access: zebin.ReadWrite}
+		switch arg.Kind {
+		case ir.ArgImage:
+			entry.Space, entry.Access, entry.ImageType = zebin.Image, imageAccesses[arg.Use], imageShapes[arg.Shape].name
+			if !l.bind(index, entry) {
+				l.err = Error("more than " + strconv.Itoa(isa.SurfaceCount) + " images")
+			}
+		case ir.ArgSampler:
+			l.bound[index].index = l.nextSampler()
+			entry.Space, entry.SamplerIndex = zebin.Sampler, uint32(l.bound[index].index)
+			l.Interface.Payload = append(l.Interface.Payload, entry)
+		default:
+			continue
+		}
+		l.bound[index].declared = true
+	}
+}
+
+func (l *Lowerer) bind(index int, entry zebin.PayloadArg) bool {
+	k := &l.Interface
+	if len(k.BindingTable) == isa.SurfaceCount {
+		return false
+	}
+	l.bound[index].index, l.bound[index].bound = uint8(len(k.BindingTable)), true
+	k.BindingTable = append(k.BindingTable, zebin.Binding{Slot: uint32(len(k.BindingTable)), Index: uint32(index)})
+	k.Payload = append(k.Payload, entry)
+	return true
+}
+
+// bindBuffer gives a buffer argument a surface, if the table has room.
+func (l *Lowerer) bindBuffer(v ir.Value) bool {
+	index := l.argumentIndex(v)
+	return l.bound[index].bound || l.source.Args[index].Space != ir.Local && l.bind(index, l.pointerEntry(index, zebin.Stateful))
+}
+
+func (l *Lowerer) surface(v ir.Value) uint8 { return l.bound[l.argumentIndex(v)].index }
+
+func (l *Lowerer) pointerEntry(index int, mode zebin.AddressMode) zebin.PayloadArg {
+	entry := zebin.PayloadArg{Type: zebin.ByPointer, Index: uint32(index), Mode: mode, Space: zebin.Global, Access: zebin.ReadWrite}
+	if l.source.Args[index].Space == ir.Constant {
+		entry.Space, entry.Access = zebin.Constant, zebin.ReadOnly
+	}
+	return entry
+}
+
+// place finds an entry of the payload, or adds it, and gives its offset.
+func (l *Lowerer) place(entry zebin.PayloadArg, size int64) int64 {
+	for k := range l.Interface.Payload {
+		if old := &l.Interface.Payload[k]; old.Index == entry.Index && old.Type == entry.Type && old.Mode == entry.Mode {
+			return int64(old.Offset)
+		}
+	}
+	align := int64(dwordBytes)
+	if size%8 == 0 {
+		align = 8
+	}
+	at := reserve(&l.payloadBytes, size, align)
+	entry.Offset, entry.Size = uint32(at), uint32(size)
+	l.Interface.Payload = append(l.Interface.Payload, entry)
+	return at
+}
+
+// declare places the entry that carries an argument's own value.
+func (l *Lowerer) declare(index int) int64 {
+	arg := &l.source.Args[index]
+	l.bound[index].declared = true
+	switch {
+	case arg.Kind == ir.ArgValue:
+		return l.place(zebin.PayloadArg{Type: zebin.ByValue, Index: uint32(index)}, arg.Size)
+	case arg.Space == ir.Local:
+		entry := l.pointerEntry(index, zebin.SharedLocal)
+		entry.Space, entry.LocalAlignment = zebin.Local, uint32(max(arg.Align, dwordBytes))
+		return l.place(entry, dwordBytes)
+	}
+	return l.place(l.pointerEntry(index, zebin.Stateless), ir.I64.Size())
+}
+
+// payloadBits is the I32 that starts at a byte offset of the payload, as far as size bytes.
+func (l *Lowerer) payloadBits(at, size int64) ir.Value {
+	spare := at % dwordBytes
+	bits := l.withConstant(ir.OpShrU, l.Func.Leaf(ir.OpArg, ir.I32, at-spare), 8*spare)
+	if spare+min(size, dwordBytes) > dwordBytes {
+		rest := l.Func.Leaf(ir.OpArg, ir.I32, at-spare+dwordBytes)
+		bits = l.b.Binary(ir.OpOr, bits, l.withConstant(ir.OpShl, rest, 32-8*spare))
+	}
+	return bits
+}
+
+// argumentDword is something that the host derives from an argument.
+func (l *Lowerer) argumentDword(t zebin.ArgType, v ir.Value) ir.Value {
+	return l.payloadBits(l.place(zebin.PayloadArg{Type: t, Index: uint32(l.argumentIndex(v))}, dwordBytes), dwordBytes)
+}
+
+// leaves lowers the leaves that are needed, in the entry block.
+func (l *Lowerer) leaves() {
+	l.b.Loc = 0
+	for v := range ir.Value(len(l.needs)) {
+		in := &l.old.Insts[v]
+		if l.needs[v] == 0 || !in.Op.IsLeaf() {
+			continue
+		}
+		switch in.Op {
+		case ir.OpConst:
+			l.parts[v] = [numParts]ir.Value{l.Func.Const(loweredType(in.Type), uint64(in.Aux))}
+			if in.Type == ir.I64 {
+				l.parts[v][high], l.parts[v][offset] = l.constant(in.Aux>>32), l.constant(0)
+			}
+		case ir.OpUndef:
+			undefined := l.Func.Undef(loweredType(in.Type))
+			l.parts[v] = [numParts]ir.Value{undefined, undefined, undefined}
+		case ir.OpSymbol:
+			l.parts[v] = l.variable(in.Aux)
+		case ir.OpAlloca:
+			l.parts[v] = l.slot(in.Aux)
+		case ir.OpArg:
+			l.readArgument(v, in)
+		case ir.OpSystem:
+			l.readSystem(v, ir.SystemValue(in.Aux))
+		}
+	}
+}
+
+func (l *Lowerer) readArgument(v ir.Value, in *ir.Inst) {
+	index, at := ir.SplitArgAux(in.Aux)
+	arg := &l.source.Args[index]
+	if arg.Kind == ir.ArgImage || arg.Kind == ir.ArgSampler {
+		l.define(v, l.constant(0), l.constant(0)) // they have no bits
+		return
+	}
+	if l.needs[v].has(offset) {
+		l.parts[v][offset] = l.argumentDword(zebin.BufferOffset, v)
+	}
+	if l.needs[v]&needWhole == 0 {
+		return
+	}
+	at += l.declare(index)
+	first, second := l.payloadBits(at, in.Type.Size()), l.constant(ir.LocalTag)
+	if in.Type.Size() == 8 && (arg.Kind != ir.ArgPointer || arg.Space != ir.Local) {
+		second = l.payloadBits(at+dwordBytes, dwordBytes)
+	}
+	l.define(v, first, second)
+}
+
+func (l *Lowerer) readSystem(v ir.Value, system ir.SystemValue) {
+	var at int64
+	switch {
+	case system == ir.PrintfBuffer:
+		at = l.place(zebin.PayloadArg{Type: zebin.PrintfBuffer}, ir.I64.Size())
+		l.parts[v][high] = l.payloadBits(at+dwordBytes, dwordBytes)
+	case system == ir.WorkDim:
+		at = l.place(zebin.PayloadArg{Type: zebin.WorkDimensions}, dwordBytes)
+	case system >= ir.LocalSize && system < ir.WorkDim:
+		at = l.place(zebin.PayloadArg{Type: dispatchValues[system/3]}, 3*dwordBytes) + int64(system%3)*dwordBytes
+	default:
+		l.parts[v][low] = l.system(system)
+		return
+	}
+	l.parts[v][low] = l.payloadBits(at, dwordBytes)
+}
+
+// finishInterface declares the arguments that the code does not read, and checks the limits.
+func (l *Lowerer) finishInterface() {
+	for index := range l.source.Args {
+		switch {
+		case l.bound[index].declared:
+		case l.source.Args[index].Kind == ir.ArgValue:
+			l.Interface.Payload = append(l.Interface.Payload, zebin.PayloadArg{Type: zebin.ByValue, Index: uint32(index)})
+		default:
+			l.declare(index)
+		}
+	}
+	l.Interface.Env.LocalBytes = uint32(l.localBytes)
+	switch {
+	case l.payloadBytes > maxPayloadBytes:
+		l.err = Error("its arguments take more than " + strconv.Itoa(maxPayloadBytes) + " bytes")
+	case l.localBytes > device.LocalMemorySize:
+		l.err = Error("it uses " + strconv.FormatInt(l.localBytes, 10) + " bytes of local memory, and the device has " +
+			strconv.Itoa(device.LocalMemorySize))
+	}
+}

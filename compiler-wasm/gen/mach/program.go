@@ -1,0 +1,101 @@
+// Package mach is Gen code before register allocation: one flat list of
+// instructions over virtual registers, in the order that it will have in memory.
+package mach
+
+import (
+	"clhost/compiler-wasm/ir"
+	"clhost/gpu/isa"
+)
+
+// Operations that take no room in the code.
+const (
+	// Mark defines the label in JIP.
+	Mark isa.Opcode = 0x80 + iota
+	// Define starts the life of a register without giving it a value.
+	Define
+)
+
+// Label names a place in the code.
+type Label = uint32
+
+// Role marks the copies that stand for phis, which coalescing tries to remove.
+type Role uint8
+
+// Each phi has a carrier register: predecessors send it a value as they end,
+// and the phi's block receives it as it starts.
+const (
+	Plain Role = iota
+	PhiSend
+	PhiReceive
+)
+
+// Inst is an isa.Inst over virtual registers and labels.
+type Inst struct {
+	Op      isa.Opcode
+	Size    uint8
+	Channel uint8
+	Pred    isa.Predicate
+	Flag    isa.Flag
+	Cond    isa.Cond
+	Math    isa.MathFunc
+	SFID    isa.SFID
+	Role    Role
+	Options isa.Options
+	Loc     ir.Loc
+	// Operands are the destination, then the sources.
+	Operands [4]Operand
+	// JIP and UIP are a branch's labels, or a send's descriptor and extended descriptor.
+	JIP, UIP uint32
+}
+
+// Dst is the destination.
+func (in *Inst) Dst() *Operand { return &in.Operands[0] }
+
+// IsBoundary reports whether control may enter or leave at the instruction.
+func (in *Inst) IsBoundary() bool {
+	return in.Op == Mark || in.Op < Mark && in.Op.IsBranch()
+}
+
+// IsSend reports whether the instruction sends a message.
+func (in *Inst) IsSend() bool { return in.Op == isa.Send || in.Op == isa.Sends }
+
+// RegInfo describes a virtual register.
+type RegInfo struct {
+	// Bytes is 4, 8, or a whole number of general registers.
+	Bytes int32
+	// At is the byte address in the register file, once allocated.
+	At int32
+	// Uniform registers are written whatever the execution mask is.
+	Uniform bool
+	// Fixed registers come with their At: the payload, and the last message.
+	Fixed bool
+	// Preloaded registers hold their value when the thread starts.
+	Preloaded bool
+}
+
+// Program is one kernel's code at one SIMD width.
+type Program struct {
+	Width  int
+	Insts  []Inst
+	Regs   []RegInfo
+	Labels int
+	// SpillBytes and Registers are the scratch and the general registers that allocation used.
+	SpillBytes, Registers int
+}
+
+// Reset empties the program but keeps its storage.
+func (p *Program) Reset(width int) {
+	*p = Program{Width: width, Insts: p.Insts[:0], Regs: append(p.Regs[:0], RegInfo{})}
+}
+
+// NewReg adds a virtual register and gives it as packed elements of type t.
+func (p *Program) NewReg(info RegInfo, t isa.Type) Operand {
+	p.Regs = append(p.Regs, info)
+	return Operand{Kind: Virtual, Type: t, Stride: 1, Bits: uint32(len(p.Regs) - 1)}
+}
+
+// NewLabel adds a label.
+func (p *Program) NewLabel() Label {
+	p.Labels++
+	return Label(p.Labels - 1)
+}

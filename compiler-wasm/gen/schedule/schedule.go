@@ -1,0 +1,61 @@
+// Package schedule orders the instructions within each block of a lowered
+// function, to suit the two things that a thread is short of: registers, and
+// time to wait for memory.
+package schedule
+
+import (
+	"clhost/compiler-wasm/gen/flow"
+	"clhost/compiler-wasm/ir"
+	"clhost/gpu/isa"
+)
+
+// A Scheduler keeps its tables from one function to the next.
+type Scheduler struct {
+	f        *ir.Func
+	plan     *flow.Plan
+	position int32 // of the block at hand
+
+	lives    []life
+	entering []int32
+	profile  []int32
+	// placed is, for each value, 0 until it has its place, then the number of its batch or later.
+	placed []int32
+	batch  int32
+	order  []ir.Value
+	slice  []ir.Value
+}
+
+// Room is the pressure that the register file holds at a SIMD width.
+func Room(width int) int32 { return int32(isa.RegCount * isa.RegBytes / (4 * width)) }
+
+// Relieve reorders the blocks whose pressure is too high for a width, and gives the peak that remains.
+func (s *Scheduler) Relieve(f *ir.Func, plan *flow.Plan, _ int) (peak int32) {
+	s.f, s.plan = f, plan
+	s.weigh()
+	for position, b := range plan.Order {
+		s.position = int32(position)
+		peak = max(peak, s.measure(f.Blocks[b].Insts))
+	}
+	return peak
+}
+
+// Overlap moves reads up next to earlier ones, as far as registers allow at a
+// width, so that their latencies pass together. It follows Relieve.
+func (s *Scheduler) Overlap(width int) {
+	s.placed, s.batch = ir.Table(s.placed, len(s.f.Insts)), 1
+	budget := Room(width) * 3 / 4
+	for position, b := range s.plan.Order {
+		s.position = int32(position)
+		insts := s.f.Blocks[b].Insts
+		if s.overlapBlock(insts, budget) {
+			s.adopt(insts)
+		}
+	}
+}
+
+// adopt makes s.order a block's order.
+func (s *Scheduler) adopt(insts []ir.Value) {
+	for index, v := range s.order {
+		insts[index], s.plan.Uses[v].Index = v, int32(index)
+	}
+}
