@@ -94,7 +94,8 @@ func (r *rewriter) copyCycle(fr *frame, l ir.LoopID, plan *loopPlan) {
 		case !goesOn:
 			dst.Insts[open.phi].Args[1] = 1
 		case open.value != 0:
-			dst.Args(open.phi)[1] = fr.values[open.value]
+			// The ways out of the loop see the phi again, not what the back edge brought.
+			dst.Args(open.phi)[1], fr.values[open.value] = fr.values[open.value], open.phi
 		default:
 			dst.Args(open.phi)[1] = r.cellValue(open.cell)
 		}

@@ -54,6 +54,7 @@ var passes = [...]pass{
 	{name: "flatten", run: (*Optimizer).flatten, stages: forAll, optional: true},
 	{name: "shape loops", run: (*Optimizer).finalRewrite, stages: forKernel},
 	{name: "dead code", run: (*Optimizer).deadCode, stages: forAll},
+	{name: "refold", run: (*Optimizer).refold, stages: forKernel | forLowered, again: (*Optimizer).isUnfolded},
 	{name: "hoist", run: (*Optimizer).hoist, stages: forKernel, optional: true},
 	{name: "compact", run: (*Optimizer).compact, stages: forAll},
 	{name: "images", run: (*Optimizer).checkImages, stages: forKernel},

@@ -2,10 +2,12 @@ package opt
 
 import "clhost/compiler-wasm/ir"
 
-// refold folds and numbers values in place. It is for lowered code, whose
-// blocks and surviving values must keep their numbers.
+func (o *Optimizer) isUnfolded() bool { return o.unfolded }
+
+// refold folds and numbers values in place, for code whose blocks are final.
 func (o *Optimizer) refold() {
 	f, b := o.f, &o.builder
+	o.unfolded = false
 	o.cfg.Sort(f)
 	b.Start(f, o.rules())
 	for _, block := range o.cfg.Order {
