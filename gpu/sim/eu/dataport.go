@@ -1,0 +1,295 @@
+package eu
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+
+	"clhost/gpu/isa"
+)
+
+// extent is memory that a message can reach, at the addresses that it uses.
+type extent struct {
+	start uint64
+	data  []byte
+}
+
+func (e *extent) at(address uint64, size int) []byte {
+	if offset := address - e.start; offset < uint64(len(e.data)) && uint64(size) <= uint64(len(e.data))-offset {
+		return e.data[offset : offset+uint64(size)]
+	}
+	return nil
+}
+
+// buffer is a buffer surface. Its size may exceed the object that backs it.
+type buffer struct {
+	address, size uint64
+	data          []byte
+	readOnly      bool
+}
+
+// access is the data port message in hand.
+type access struct {
+	*message
+	extent extent // the last that it touched
+	// addresses lists where it went, for the cycle model.
+	addresses [maxChannels]uint64
+	count     int
+}
+
+// Intel's compiler tags pointers to local memory in their top bits, which the port ignores.
+const localAddressMask = 1<<28 - 1
+
+// headerBase is where a header holds the base of 32-bit stateless addresses:
+// with a copy of r0, the thread's scratch space.
+const headerBase = r0Scratch
+
+// headerOffset is where a header holds an offset for all of a message's addresses.
+const headerOffset = 8
+
+func (m *message) isStateless() bool {
+	return m.A64 || m.Kind == isa.MsgScratch || m.Surface >= isa.SurfaceCount && m.Surface != isa.SurfaceLocal
+}
+
+func (m *message) isLocal() bool { return m.Surface == isa.SurfaceLocal && !m.isStateless() }
+func (m *message) writes() bool  { return m.Write || m.Kind == isa.MsgAtomic }
+
+func (w *worker) buffer(index uint8) (*buffer, error) {
+	if b := w.buffers[index]; b != nil {
+		return b, nil
+	}
+	address, size, err := w.launch.Surfaces.Buffer(int(index))
+	if err != nil {
+		return nil, err
+	}
+	b := &buffer{address: address, size: size}
+	if object := w.launch.Memory.Find(address); object != nil {
+		b.data, b.readOnly = w.launch.Memory.From(address), object.ReadOnly
+		b.data = b.data[:min(uint64(len(b.data)), size)]
+	}
+	if w.buffers == nil {
+		w.buffers = map[uint8]*buffer{}
+	}
+	w.buffers[index] = b
+	return b, nil
+}
+
+// reach returns the bytes at an address of the message in hand. Where there
+// are none it returns nil, and as on hardware reads give zero and writes are
+// dropped; but strict mode faults unless a buffer surface's size caught the access.
+func (w *worker) reach(t *thread, o *op, channel int, address uint64, size int) []byte {
+	a := &w.access
+	if b := a.extent.at(address, size); b != nil {
+		return b
+	}
+	var found extent
+	var readOnly, caught bool
+	var where string
+	switch {
+	case a.isLocal():
+		found, where = extent{address &^ localAddressMask, w.local}, "the group's local memory"
+	case a.isStateless():
+		var base uint64
+		if where = "the submitted objects"; !a.A64 {
+			base = w.launch.GeneralBase
+		}
+		if object := w.launch.Memory.Find(base + address); object != nil {
+			found, readOnly = extent{address - ((base+address)&addressMask - object.Address), object.Data}, object.ReadOnly
+		}
+	default:
+		b, err := w.buffer(a.Surface)
+		if err != nil {
+			w.fail(t, o, channel, err)
+			return nil
+		}
+		found, readOnly, caught, where = extent{0, b.data}, b.readOnly, address+uint64(size) > b.size, "its buffer"
+	}
+	if readOnly && a.writes() {
+		found, where = extent{}, "writable memory"
+	}
+	if b := found.at(address, size); b != nil {
+		a.extent = found
+		return b
+	}
+	if w.config.Report != nil || w.config.Strict && !caught {
+		what := fmt.Sprintf("%s of %d bytes at %#x is outside %s", a.verb(), size, address-found.start, where)
+		if w.config.Report != nil {
+			w.report(OutOfBounds, t, o, channel, "%s", what)
+		} else {
+			w.fail(t, o, channel, errors.New(what))
+		}
+	}
+	return nil
+}
+
+func (m *message) verb() string {
+	if m.writes() {
+		return "a write"
+	}
+	return "a read"
+}
+
+// alignment returns what a channel's address must be a multiple of.
+func (m *message) alignment() uint64 {
+	switch {
+	case m.Kind == isa.MsgBytes:
+		return 1
+	case m.Kind == isa.MsgScattered, m.Unaligned:
+		return 4
+	}
+	return uint64(m.Size)
+}
+
+// align drops the bits of an address that the port ignores.
+func (w *worker) align(t *thread, o *op, channel int, address uint64) uint64 {
+	alignment := w.access.alignment()
+	if address%alignment != 0 && w.config.Strict {
+		w.fail(t, o, channel, fmt.Errorf("the address %#x is not a multiple of %d", address, alignment))
+	}
+	return address &^ (alignment - 1)
+}
+
+// undefinedBytes fills, in strict mode, what a byte read leaves of its dword.
+const undefinedBytes = 0xa5c3e7db
+
+// cell returns the bytes that a channel has in each row of data.
+func (m *message) cell() int { return max(int(m.Size), 4) }
+
+// elements returns a bit for each element after a channel's address that moves.
+func (m *message) elements() uint8 {
+	if m.Kind == isa.MsgUntyped {
+		return m.Channels
+	}
+	return uint8(lowBits(m.Rows()))
+}
+
+// channelAddress returns the byte address of a channel of a scattered message.
+func (m *message) channelAddress(payload []byte, c int) uint64 {
+	if m.A64 {
+		return le.Uint64(payload[m.addresses+8*c:])
+	}
+	address := le.Uint32(payload[m.addresses+4*c:])
+	if m.Header && (m.Kind == isa.MsgBytes || m.Kind == isa.MsgScattered) {
+		address += le.Uint32(payload[headerOffset:])
+	}
+	if m.Kind == isa.MsgScattered {
+		address *= 4
+	}
+	if m.Header && m.isStateless() {
+		address += le.Uint32(payload[headerBase:]) & scratchPointer
+	}
+	return uint64(address)
+}
+
+// scattered serves the messages with an address for each channel.
+func (w *worker) scattered(t *thread, o *op, m *message, mask uint32, payload, reply []byte) {
+	a := &w.access
+	a.extent, a.count = extent{}, 0
+	if mask &= lowBits(int(m.SIMD)); m.Header && (m.Kind == isa.MsgUntyped || m.Kind == isa.MsgAtomic) {
+		mask &= le.Uint32(payload[headerPixelMask:])
+	}
+	size, cell, elements := int(m.Size), m.cell(), m.elements()
+	rowBytes := cell * int(m.SIMD)
+	var padding uint64
+	if w.config.Strict && size < 4 {
+		padding = undefinedBytes << (8 * size)
+	}
+	for ; mask != 0; mask &= mask - 1 {
+		c := bits.TrailingZeros32(mask)
+		address := w.align(t, o, c, m.channelAddress(payload, c))
+		a.addresses[a.count] = address
+		a.count++
+		for left, at := elements, c*cell; left != 0; left, at = left&(left-1), at+rowBytes {
+			element := address + uint64(size*bits.TrailingZeros8(left))
+			memory := w.reach(t, o, c, element, size)
+			if w.watching {
+				w.watchElement(t, o, c, element, memory, at)
+			}
+			var old uint64
+			switch {
+			case memory == nil:
+			case m.Kind == isa.MsgAtomic:
+				var operands [2]uint64
+				for i := range m.Atomic.Operands() {
+					operands[i] = getBytes(payload[m.data+at+i*rowBytes:], size)
+				}
+				old = update(memory, m.Atomic, operands)
+			case m.Write:
+				putBytes(memory, size, getBytes(payload[m.data+at:], size))
+			default:
+				old = getBytes(memory, size)
+			}
+			if at < len(reply) {
+				putBytes(reply[at:], cell, old|padding)
+			}
+		}
+	}
+	w.openWindow(o)
+}
+
+func getBytes(from []byte, size int) uint64 {
+	switch size {
+	case 4:
+		return uint64(le.Uint32(from))
+	case 8:
+		return le.Uint64(from)
+	case 2:
+		return uint64(le.Uint16(from))
+	}
+	return uint64(from[0])
+}
+
+// blockAddress returns the byte address of a block or scratch message.
+func (m *message) blockAddress(header []byte) uint64 {
+	if m.A64 {
+		return le.Uint64(header)
+	}
+	address := le.Uint32(header[headerOffset:])
+	if m.Kind == isa.MsgScratch {
+		address = uint32(m.Offset) * isa.RegBytes
+	} else if !m.Unaligned {
+		address *= 16
+	}
+	if m.isStateless() {
+		address += le.Uint32(header[headerBase:]) & scratchPointer
+	}
+	return uint64(address)
+}
+
+func (m *message) blockBytes() int { return int(m.Size) * int(m.Count) }
+
+// block serves the messages that move consecutive bytes. Without NoMask, each
+// dword written follows its channel, and each oword read any of its four.
+func (w *worker) block(t *thread, o *op, m *message, mask uint32, payload, reply []byte) {
+	a := &w.access
+	address := w.align(t, o, 0, m.blockAddress(payload))
+	a.extent, a.addresses[0], a.count = extent{}, address, 1
+	if m.Kind == isa.MsgScratch && w.config.Strict && address-w.scratchOffset(t)+uint64(m.blockBytes()) > uint64(w.launch.ScratchBytes) {
+		w.fail(t, o, 0, fmt.Errorf("the message is outside the thread's %d bytes of scratch space", w.launch.ScratchBytes))
+		return
+	}
+	if o.n <= 8 {
+		mask |= mask << 8
+	}
+	if o.Has(isa.NoMask) || o.n < 8 || m.A64 {
+		mask = 0xffff
+	}
+	for offset := 0; offset < m.blockBytes(); offset += 4 {
+		at := offset + 16*int(bit(m.HighHalf))
+		if c := at / 4 % 16; m.Write && mask>>c&1 == 0 || mask>>(c&^3)&0xf == 0 {
+			continue
+		}
+		memory := w.reach(t, o, 0, address+uint64(offset), 4)
+		if w.watching {
+			w.watchElement(t, o, 0, address+uint64(offset), memory, at)
+		}
+		switch {
+		case m.Write:
+			copy(memory, payload[m.data+at:])
+		case at < len(reply):
+			clear(reply[at : at+4])
+			copy(reply[at:], memory)
+		}
+	}
+	w.openWindow(o)
+}

@@ -1,0 +1,115 @@
+package eu
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"clhost/gpu/isa"
+)
+
+// kernel is code that has been decoded once, ready to run many times.
+type kernel struct {
+	code     []byte // a copy of the bytes that ops came from
+	complete bool   // no byte after code could change ops
+	ops      []op   // the last is a fault, for control that runs off the end
+	slots    int    // ops where channels can wait
+	sites    int    // data port messages
+
+	interpreted atomic.Uint64 // instructions so far, which decide when to translate
+	mu          sync.Mutex
+	natives     map[variant]*native
+}
+
+const noSlot = -1
+
+var errOffTheEnd = errors.New("control left the kernel's code")
+
+// decodeKernel decodes from the start of heap to the last instruction that control can reach.
+func decodeKernel(heap []byte, config *Config) *kernel {
+	k := &kernel{}
+	offset, farthest, anywhere := 0, 0, false
+	for offset+isa.CompactBytes <= len(heap) && !k.complete {
+		k.ops = append(k.ops, op{offset: int32(offset), slot: noSlot})
+		o := &k.ops[len(k.ops)-1]
+		size, err := isa.Decode(heap[offset:], config.Target.Gen, &o.Inst)
+		if err == nil && config.Strict {
+			err = isa.Validate(config.Target, &o.Inst)
+		}
+		if err == nil {
+			err = o.prepare(config.Target)
+		}
+		if err != nil {
+			o.exec, o.err = (*worker).refuse, err
+		}
+		if size == 0 {
+			break
+		}
+		if o.Op != isa.Calla {
+			farthest = max(farthest, offset+int(o.JIP), offset+int(o.UIP))
+		}
+		// A computed jump can reach whatever follows, up to the padding.
+		anywhere = anywhere || o.writesIP || o.Op == isa.Calla || o.Op.HasJIP() && o.Src[0].File == isa.GRF
+		offset += size
+		k.complete = offset > farthest && (o.Op == isa.Illegal || !anywhere && o.endsFlow())
+	}
+	if !k.complete {
+		offset = len(heap)
+	}
+	k.code = slices.Clone(heap[:offset])
+	k.ops = append(k.ops, op{offset: int32(offset), slot: noSlot, exec: (*worker).refuse, err: errOffTheEnd})
+	k.link(config)
+	return k
+}
+
+// endsFlow reports whether control never passes to the next instruction.
+func (o *op) endsFlow() bool {
+	return o.Pred == isa.PredNone && (o.Has(isa.EOT) || o.Op == isa.Jmpi || o.Op == isa.Ret)
+}
+
+// opAt returns the index of the op at a byte offset, or of the final fault.
+func (k *kernel) opAt(offset int32) int32 {
+	i, found := slices.BinarySearchFunc(k.ops, offset, func(o op, offset int32) int { return cmp.Compare(o.offset, offset) })
+	if !found {
+		i = len(k.ops) - 1
+	}
+	return int32(i)
+}
+
+// link resolves branch targets, and numbers the places where channels wait.
+func (k *kernel) link(config *Config) {
+	last := int32(len(k.ops) - 1)
+	for i := range last {
+		o := &k.ops[i]
+		if o.Op.IsSend() {
+			o.site = int32(k.sites)
+			k.sites++
+		}
+		if !o.Op.HasJIP() || o.err != nil {
+			continue
+		}
+		o.jump, o.park = k.opAt(o.offset+o.JIP), noSlot
+		switch uip := k.opAt(o.offset + o.UIP); o.Op {
+		case isa.If, isa.Else:
+			o.park = o.jump
+		case isa.Break: // its target is the loop's while, which these channels must not run
+			o.park = min(uip+1, last)
+		case isa.Cont, isa.Halt, isa.Brc:
+			o.park = uip
+		case isa.Goto:
+			if o.park = uip; o.Has(isa.BranchCtrl) {
+				o.jump, o.park = uip, i+1
+			} else if config.Strict && k.ops[uip].Op != isa.Join {
+				o.exec, o.err = (*worker).refuse, errors.New("a forward goto must lead to a join")
+			}
+		case isa.While, isa.Brd, isa.Call, isa.Calla:
+			o.park = i + 1
+		}
+		if o.park != noSlot && k.ops[o.park].slot == noSlot {
+			k.ops[o.park].slot = int32(k.slots)
+			k.slots++
+		}
+	}
+}

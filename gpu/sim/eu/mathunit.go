@@ -1,0 +1,149 @@
+package eu
+
+import (
+	"math"
+
+	"clhost/gpu/isa"
+)
+
+// The manuals bound the math unit's error but do not define its results. Outside
+// strict mode it computes in single precision, by steps that the native tier
+// repeats bit for bit. In strict mode it errs by as much as it may.
+
+// Chebyshev interpolants, highest power first.
+var (
+	exp2Series = []float32{0.00015453163, 0.0013390863, 0.009618083, 0.05550357, 0.2402265, 0.6931472} // (2^x - 1)/x on [-1/2, 1/2]
+	log2Series = []float32{
+		-0.062924445, 0.14902276, -0.18988062, 0.20925249, -0.24020918, 0.28838092, -0.36067256, 0.48090076, -0.7213476, 1.442695,
+	} // log2(1 + x)/x on [-1/4, 1/2]
+	sineSeries = []float32{0.07765591, -0.5982904, 2.5500774, -5.1677103, 3.1415927} // sin(πx)/x, in x², on [-1/2, 1/2]
+)
+
+const (
+	exp2Limit = 160 // beyond it, every result is zero or infinite
+	invPi     = float32(1 / math.Pi)
+	invPiRest = float32(1/math.Pi - float64(invPi))
+)
+
+// errorBounds gives the manual's bound for each function, less the final
+// rounding's half unit. A relative bound of 2^-24 is never more than one unit.
+var errorBounds = [16]struct{ relative, absolute float64 }{
+	isa.MathInv:   {relative: 0.49 * 0x1p-24},
+	isa.MathSqrt:  {relative: 0.49 * 0x1p-24},
+	isa.MathRsqrt: {relative: 2.49 * 0x1p-24},
+	isa.MathExp:   {relative: 2.49 * 0x1p-24},
+	isa.MathFDiv:  {relative: 1.99 * 0x1p-24},
+	isa.MathLog:   {relative: 0x1p-21 - 0x1p-24, absolute: 0x1p-21 - 0x1p-24},
+	isa.MathPow:   {relative: 0x1p-21 - 0x1p-24},
+	isa.MathSin:   {absolute: 0.0008 - 0x1p-24},
+	isa.MathCos:   {absolute: 0.0008 - 0x1p-24},
+}
+
+func (w *worker) mathUnit(o *op, a, b []float64) {
+	for c, x := range a {
+		y := x
+		if o.sources > 1 {
+			y = b[c]
+		}
+		if w.config.Strict {
+			a[c] = erring(o.Math, x, y)
+		} else {
+			a[c] = float64(approximate(o.Math, float32(x), float32(y)))
+		}
+	}
+}
+
+// erring returns a result at one end of the function's bound. The operands choose
+// the end, so equal operands give equal results. Results that a float holds exactly stay exact.
+func erring(f isa.MathFunc, x, y float64) float64 {
+	exact := precise(f, x, y)
+	if !isFinite(exact) || float64(float32(exact)) == exact {
+		return exact
+	}
+	const mixer = 0x9e3779b97f4a7c15
+	sign := 1 - 2*float64((math.Float64bits(x)>>29+math.Float64bits(y)>>29)*mixer>>63)
+	switch bound := errorBounds[f]; {
+	case f == isa.MathSin || f == isa.MathCos || f == isa.MathLog && x >= 0.5 && x <= 2:
+		return min(max(exact+sign*bound.absolute, -1), 1)
+	default:
+		return exact * (1 + sign*bound.relative)
+	}
+}
+
+func precise(f isa.MathFunc, x, y float64) float64 {
+	switch f {
+	case isa.MathInv:
+		return 1 / x
+	case isa.MathFDiv:
+		return x / y
+	case isa.MathSqrt:
+		return math.Sqrt(x)
+	case isa.MathRsqrt:
+		return 1 / math.Sqrt(x)
+	case isa.MathExp:
+		return math.Exp2(x)
+	case isa.MathLog:
+		return math.Log2(x)
+	case isa.MathSin:
+		return math.Sin(x)
+	case isa.MathCos:
+		return math.Cos(x)
+	}
+	return math.Exp2(y * math.Log2(math.Abs(x)))
+}
+
+func approximate(f isa.MathFunc, x, y float32) float32 {
+	switch f {
+	case isa.MathRsqrt:
+		return 1 / float32(math.Sqrt(float64(x)))
+	case isa.MathExp:
+		x = min(max(x, -exp2Limit), exp2Limit)
+		whole := float32(math.RoundToEven(float64(x)))
+		return float32(math.Ldexp(float64(fma32(x-whole, horner(exp2Series, x-whole), 1)), int(whole)))
+	case isa.MathLog:
+		if x > 0 && x <= math.MaxFloat32 {
+			fraction, exponent := math.Frexp(float64(x))
+			if fraction < 0.75 {
+				fraction, exponent = 2*fraction, exponent-1
+			}
+			return fma32(float32(fraction-1), horner(log2Series, float32(fraction-1)), float32(exponent))
+		}
+	case isa.MathSin, isa.MathCos:
+		return sine(x, f == isa.MathCos)
+	}
+	return float32(precise(f, float64(x), float64(y)))
+}
+
+// sine reduces x to within a quarter turn of a zero of the sine or the cosine.
+func sine(x float32, cosine bool) float32 {
+	if !isFinite(float64(x)) {
+		return float32(math.NaN())
+	}
+	halfTurns := float32(math.RoundToEven(float64(x * invPi)))
+	zero := halfTurns
+	if cosine {
+		halfTurns = float32(math.Ceil(float64(x * invPi)))
+		zero = halfTurns - 0.5
+	}
+	rest := min(max(fma32(x, invPiRest, fma32(x, invPi, -zero)), -0.5), 0.5)
+	if x == 0 && !cosine {
+		rest = x
+	}
+	v := min(max(rest*horner(sineSeries, rest*rest), -1), 1)
+	if math.Mod(float64(halfTurns), 2) != 0 {
+		return -v
+	}
+	return v
+}
+
+func horner(series []float32, x float32) float32 {
+	sum := series[0]
+	for _, coefficient := range series[1:] {
+		sum = fma32(sum, x, coefficient)
+	}
+	return sum
+}
+
+func fma32(a, b, c float32) float32 {
+	return float32(narrowSum(float64(a)*float64(b), float64(c), toNearest))
+}

@@ -1,0 +1,378 @@
+package eu
+
+import (
+	"errors"
+	"math/bits"
+	"math/rand/v2"
+	"sync"
+
+	"clhost/gpu/isa"
+)
+
+// status says why a thread stopped running.
+type status uint8
+
+const (
+	running status = iota
+	yielded        // its turn is over
+	blocked        // it waits for the barrier
+	ended
+	faulted
+)
+
+const (
+	// A thread's turn is this many instructions: enough to hide the switch, and
+	// few enough that a spinning thread soon lets the others, and Stop, be heard.
+	turnLength = 1 << 16
+	// firstTurn is short, so that a dispatch that outlasts it recruits workers early.
+	firstTurn = 1 << 11
+	// A claim takes a share of the groups that are left, to keep workers even.
+	claimShare, maxClaim = 8, 256
+)
+
+// worker runs work-groups, one at a time, on one goroutine.
+type worker struct {
+	// The native tier uses these too.
+	instructions, messages uint64
+	turnEnd                uint64
+	windows                []window
+	staging                [4][64]byte
+
+	config    *Config
+	launch    *launch
+	kernel    *kernel
+	index     int
+	recruited bool
+	native    *native
+	credited  uint64 // instructions already added to kernel.interpreted
+
+	status status
+	err    error
+
+	group   [3]uint32
+	r0      [isa.RegBytes]byte
+	threads []*thread // all that this worker owns
+	free    []*thread
+	live    []*thread
+	arrived int // at the barrier
+	local   []byte
+	buffers map[uint8]*buffer
+
+	// Rows for the interpreter.
+	ints    [3]intRow
+	floats  [3]floatRow
+	raw     intRow
+	places  places
+	payload [2 * 15 * isa.RegBytes]byte
+	request ImageRequest
+	access  access
+
+	observed     bool // an observer below wants every instruction
+	watching     bool
+	payloadMarks [2 * 15 * isa.RegBytes]byte
+	races        raceDetector
+	profile      []InstructionCount
+	load         load
+	_            [64]byte // keeps workers off each other's cache lines
+}
+
+// resize returns n zero elements, in the storage of s if it has room.
+func resize[T any](s []T, n int) []T { return append(s[:0], make([]T, n)...) }
+
+func (w *worker) begin(l *launch, index int) {
+	w.launch, w.kernel, w.index, w.recruited = l, l.kernel, index, index > 0
+	w.instructions, w.messages, w.credited, w.turnEnd, w.load, w.err = 0, 0, 0, firstTurn, load{}, nil
+	w.windows = resize(w.windows, l.kernel.sites)
+	w.local = resize(w.local, l.LocalBytes)
+	if l.Profile {
+		w.profile = make([]InstructionCount, len(l.kernel.ops))
+	}
+	for len(w.threads) < len(l.Payloads) {
+		w.threads = append(w.threads, new(thread))
+	}
+	w.free, w.live = w.free[:0], w.live[:0]
+	for i := len(l.Payloads) - 1; i >= 0; i-- {
+		t := w.threads[i]
+		t.id, t.parked = index*len(l.Payloads)+i, resize(t.parked, l.kernel.slots)
+		w.free = append(w.free, t)
+	}
+	w.r0 = [isa.RegBytes]byte{}
+	le.PutUint32(w.r0[r0Barrier:], uint32(index%16)<<24)
+	le.PutUint32(w.r0[r0SamplerState:], l.SamplerState&^31|uint32(bits.Len(uint(l.ScratchBytes>>11))))
+	le.PutUint32(w.r0[r0BindingTable:], l.BindingTable&^31)
+	w.watching = w.config.Report != nil || w.config.Strict
+	w.chooseTier()
+}
+
+// end lets go of the dispatch's memory.
+func (w *worker) end() {
+	w.credit()
+	clear(w.windows)
+	clear(w.buffers)
+	w.launch, w.kernel, w.native, w.profile, w.access = nil, nil, nil, nil, access{}
+}
+
+// Where a thread finds its place in r0.
+const (
+	r0GroupX       = 4
+	r0Barrier      = 8
+	r0SamplerState = 12
+	r0BindingTable = 16
+	r0Scratch      = 20
+	r0GroupY       = 24
+	r0GroupZ       = 28
+	scratchPointer = ^uint32(maxThreadIDs - 1)
+)
+
+func (w *worker) credit() uint64 {
+	total := w.kernel.interpreted.Add(w.instructions - w.credited)
+	w.credited = w.instructions
+	return total
+}
+
+// chooseTier moves from watching to interpreting to native code as a kernel ages.
+func (w *worker) chooseTier() {
+	const watchedAtLeast, watchedPerOp, interpretedPerOp = 1 << 14, 4, 16
+	if w.native != nil {
+		return
+	}
+	age, size := w.credit(), uint64(len(w.kernel.ops))
+	w.watching = w.watching && (w.config.Report != nil || w.config.Interpret || age < watchedAtLeast+watchedPerOp*size)
+	w.observed = w.watching || w.config.Timing || w.launch.Profile
+	if !w.observed && !w.config.Interpret && age >= interpretedPerOp*size {
+		w.native = w.kernel.translated(w.config, variantOf(w.launch.Dispatch))
+	}
+}
+
+func (w *worker) runGroups() error {
+	l := w.launch
+	for {
+		claim := uint64(1)
+		if w.recruited {
+			claim = min(max((l.groups-min(l.claimed.Load(), l.groups))/uint64(claimShare*l.workers), 1), maxClaim)
+		}
+		end := l.claimed.Add(claim)
+		first := end - claim
+		if first >= l.groups {
+			return nil
+		}
+		row := first / l.size[0]
+		w.group = [3]uint32{
+			l.GroupStart[0] + uint32(first%l.size[0]), l.GroupStart[1] + uint32(row%l.size[1]), l.GroupStart[2] + uint32(row/l.size[1]),
+		}
+		for range min(end, l.groups) - first {
+			if !w.runGroup() {
+				return w.err
+			}
+			for axis := range w.group {
+				if w.group[axis]++; w.group[axis] < l.GroupEnd[axis] {
+					break
+				}
+				w.group[axis] = l.GroupStart[axis]
+			}
+		}
+	}
+}
+
+// runGroup gives turns to the threads of one group until all have ended. Threads
+// start one after another, so those that never wait reuse one warm state.
+func (w *worker) runGroup() bool {
+	le.PutUint32(w.r0[r0GroupX:], w.group[0])
+	le.PutUint32(w.r0[r0GroupY:], w.group[1])
+	le.PutUint32(w.r0[r0GroupZ:], w.group[2])
+	w.arrived = 0
+	if w.config.Strict {
+		fillWithGarbage(w.local)
+	}
+	if w.config.Report != nil {
+		w.races.reset(len(w.local))
+	}
+	for index := range w.launch.Payloads {
+		if t := w.start(index); !w.turn(t) {
+			return false
+		} else if w.status != ended {
+			w.live = append(w.live, t)
+		}
+	}
+	for len(w.live) > 0 {
+		if w.arrived == len(w.live) && !w.completeBarrier() {
+			return false
+		}
+		before, still := w.instructions, w.live[:0]
+		for _, t := range w.live {
+			if !w.turn(t) {
+				return false
+			} else if w.status != ended {
+				still = append(still, t)
+			}
+		}
+		if w.live = still; w.instructions == before {
+			t := w.live[0]
+			w.fail(t, &w.kernel.ops[t.pc], 0, errors.New("every thread of the group waits for a notification that cannot come"))
+			return false
+		}
+	}
+	w.load.endGroup()
+	return true
+}
+
+var garbage = sync.OnceValue(func() []byte {
+	b := make([]byte, stateBytes)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(b) // it cannot fail
+	return b
+})
+
+func fillWithGarbage(b []byte) {
+	for len(b) > 0 {
+		b = b[copy(b, garbage()):]
+	}
+}
+
+func (w *worker) scratchOffset(t *thread) uint64 {
+	return w.launch.ScratchStart + uint64(t.id*w.launch.ScratchBytes)
+}
+
+// start readies a thread as the dispatcher does.
+func (w *worker) start(index int) *thread {
+	l, t := w.launch, w.free[len(w.free)-1]
+	w.free = w.free[:len(w.free)-1]
+	if w.config.Strict {
+		fillWithGarbage(t.regs[:])
+	}
+	*(*[isa.RegBytes]byte)(t.regs[:]) = w.r0
+	t.setDword(r0Scratch, uint32(w.scratchOffset(t))&scratchPointer|uint32(t.id))
+	copy(t.regs[isa.RegBytes:], l.Payloads[index])
+	t.enabled = lowBits(l.SIMD)
+	if index == len(l.Payloads)-1 {
+		t.enabled &= l.RightMask
+	}
+	t.index, t.pc, t.active, t.signalled, t.notifications = index, 0, t.enabled, nil, 0
+	t.setDword(controlAt, l.Control)
+	le.PutUint64(t.regs[stateAt:], uint64(t.id%8|t.id/8<<8))
+	le.PutUint64(t.regs[stateAt+8:], uint64(t.enabled)<<32|uint64(t.enabled)) // the dispatch and vector masks
+	if w.observed {
+		w.startObserving(t)
+	}
+	return t
+}
+
+// turn runs a thread until it stops, and reports whether the dispatch goes on.
+func (w *worker) turn(t *thread) bool {
+	if w.status = running; w.native != nil {
+		w.runNative(t)
+	} else {
+		w.interpret(t)
+	}
+	if w.status == ended {
+		if t.active != t.enabled {
+			clear(t.parked)
+		}
+		if t.signalled != nil {
+			w.arrived--
+		}
+		w.free = append(w.free, t)
+	}
+	return w.status != faulted && (w.instructions < w.turnEnd || w.nextTurn())
+}
+
+func (w *worker) nextTurn() bool {
+	l := w.launch
+	if l.Stop != nil && l.Stop.Load() {
+		w.err = ErrStopped
+	}
+	if !w.recruited {
+		w.recruited = true
+		l.recruit()
+	}
+	w.chooseTier()
+	if w.turnEnd = w.instructions + turnLength; w.native == nil {
+		w.turnEnd = w.instructions + firstTurn
+	}
+	return w.err == nil && !l.failed.Load()
+}
+
+func (w *worker) interpret(t *thread) {
+	for w.status == running {
+		if w.step(t); w.status == running && w.instructions >= w.turnEnd {
+			w.status = yielded
+		}
+	}
+}
+
+// step runs one instruction.
+func (w *worker) step(t *thread) {
+	o := &w.kernel.ops[t.pc]
+	if o.slot != noSlot {
+		t.active |= t.parked[o.slot]
+		t.parked[o.slot] = 0
+	}
+	if o.Op == isa.Wait && t.notifications == 0 {
+		w.status = blocked
+		return
+	}
+	t.pc++
+	w.instructions++
+	if o.readsState {
+		t.setDword(chanMaskAt, t.active>>o.ChanOffset)
+		t.setDword(ipAt, w.ip(o))
+		le.PutUint64(t.regs[timestampAt:], w.instructions)
+	}
+	if w.observed && o.err == nil {
+		w.observe(t, o)
+	} else {
+		o.exec(w, t, o)
+	}
+	if o.writesIP && t.writing(o) != 0 {
+		t.pc = w.opAtIP(t.dword(ipAt))
+	}
+}
+
+func (w *worker) startObserving(t *thread) {
+	if w.watching {
+		w.startShadow(t)
+	}
+	if w.config.Timing {
+		w.startClock(t)
+	}
+}
+
+// observe runs an instruction between the observers.
+func (w *worker) observe(t *thread, o *op) {
+	index, mask, cycles := t.pc-1, t.writing(o), uint64(0)
+	if w.watching {
+		w.watch(t, o, mask)
+	}
+	w.access.count = 0
+	o.exec(w, t, o)
+	if w.config.Timing {
+		cycles = w.time(t, o, t.pc != index+1)
+	}
+	if w.profile != nil {
+		count := &w.profile[index]
+		count.Issued++
+		count.Channels += uint64(bits.OnesCount32(mask))
+		count.Cycles += cycles
+	}
+}
+
+// item returns the work-item of an instruction's channel. What runs for the
+// whole thread is put down to its first active one.
+func (w *worker) item(t *thread, o *op, channel int) int {
+	if channel += int(o.ChanOffset); o.Has(isa.NoMask) || t.active>>channel&1 == 0 {
+		channel = bits.TrailingZeros32(t.active) % maxChannels
+	}
+	return t.index*w.launch.SIMD + channel
+}
+
+func (w *worker) place(t *thread, o *op, channel int) Place {
+	return Place{Offset: int(o.offset), Instruction: o.Text(w.config.Target.Gen, int(o.offset)), Group: w.group, Item: w.item(t, o, channel)}
+}
+
+// fail ends the dispatch.
+func (w *worker) fail(t *thread, o *op, channel int, err error) {
+	if w.status != faulted {
+		w.status, w.err = faulted, &Fault{w.place(t, o, channel), err}
+	}
+}
+
+func (w *worker) refuse(t *thread, o *op) { w.fail(t, o, 0, o.err) }
