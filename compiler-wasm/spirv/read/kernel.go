@@ -58,7 +58,7 @@ func (r *reader) unwrap(function uint32, params []spirv.Inst, start int) uint32 
 	at := start + len(r.At(start))
 	call := r.At(at)
 	if call.Op() != spirv.OpFunctionCall || r.At(at+len(call)).Op() != spirv.OpReturn ||
-		r.typeOf(call[3]).op != spirv.OpTypeVoid {
+		r.typeOf(call[3]).op != spirv.OpTypeVoid || r.ids[call[3]].marks&markImport != 0 {
 		return function
 	}
 	inner, _ := r.parameters(call[3])

@@ -197,8 +197,8 @@ func TestSpecialisation(t *testing.T) {
 
 // TestOperations computes instructions that OpenCL C seldom gives, as initialisers.
 func TestOperations(t *testing.T) {
-	const operands = `%minus7 = OpConstant %int -7; %3i = OpConstant %int 3; %300i = OpConstant %int 300
-		%minus9 = OpConstant %long -9; %4l = OpConstant %long 4; %bytes = OpConstant %long 0x0807060504030201
+	const operands = `%minus7 = OpConstant %int 0xfffffff9; %3i = OpConstant %int 3; %300i = OpConstant %int 300
+		%minus9 = OpConstant %long 0xfffffffffffffff7; %4l = OpConstant %long 4; %bytes = OpConstant %long 0x0807060504030201
 		%1f = OpConstant %float 1; %big = OpConstant %float 300.5; %4f = OpConstant %float -4
 		%char8 = OpTypeVector %char 8; %short4 = OpTypeVector %short 4; %split = OpSpecConstantOp %char8 Bitcast %bytes;`
 	cases := []struct {
