@@ -116,7 +116,11 @@ func (r *reader) readAtomic(in spirv.Inst) {
 	if s.release {
 		r.fence(s.memories)
 	}
-	old := r.atomic(kind, r.scalar(ids[0], ir.I64), p.space, operand, comparand)
+	atomic := r.atomic
+	if t == ir.I64 && p.space != ir.Global {
+		atomic = r.lockedAtomic
+	}
+	old := atomic(kind, r.scalar(ids[0], ir.I64), p.space, operand, comparand)
 	if s.acquire {
 		r.fence(s.memories)
 	}
@@ -132,4 +136,31 @@ func (r *reader) atomic(kind ir.AtomicOp, pointer ir.Value, space ir.Space, oper
 	v := r.emit(ir.OpAtomic, t, pointer, operand, comparand)
 	r.f.Insts[v].Aux, r.f.Insts[v].Access = int64(kind), ir.NewAccess(space, t.Size())
 	return v
+}
+
+// locksSize is the memory that the library's local_atomic functions take their locks in.
+const locksSize = 64 * 4
+
+var atomicNames = [ir.NumAtomicOps]string{
+	ir.AtomicAdd: "add", ir.AtomicSub: "sub", ir.AtomicAnd: "and", ir.AtomicOr: "or", ir.AtomicXor: "xor",
+	ir.AtomicMinS: "smin", ir.AtomicMinU: "umin", ir.AtomicMaxS: "smax", ir.AtomicMaxU: "umax",
+	ir.AtomicExchange: "exchange", ir.AtomicCompareExchange: "compare_exchange",
+}
+
+// lockedAtomic is a 64-bit atomic that may be on local memory, where the hardware has none.
+func (r *reader) lockedAtomic(kind ir.AtomicOp, pointer ir.Value, space ir.Space, operand, comparand ir.Value) ir.Value {
+	if space == ir.Local {
+		locks := r.support(&r.locks, ir.Variable{Name: "local_atomic.locks", Space: ir.Global, Size: locksSize, Align: 4})
+		return r.callScalar("local_atomic_"+atomicNames[kind], pointer, operand, comparand, locks)
+	}
+	local, global, after := r.newBlock(), r.newBlock(), r.newBlock()
+	r.branch(r.inSpace(pointer, ir.Local), local, global)
+	r.block = local
+	fromLocal := r.lockedAtomic(kind, pointer, ir.Local, operand, comparand)
+	r.jump(after)
+	r.block = global
+	fromGlobal := r.atomic(kind, pointer, ir.Global, operand, comparand)
+	r.jump(after)
+	r.block = after
+	return r.emitList(ir.OpPhi, ir.I64, fromLocal, fromGlobal)
 }

@@ -9,11 +9,7 @@ import (
 const scratchSize = 128 * 8
 
 func (r *reader) scratchSymbol() ir.Value {
-	if r.scratch == 0 {
-		r.module.Variables = append(r.module.Variables, ir.Variable{Name: "work_group.scratch", Space: ir.Local, Size: scratchSize, Align: 8})
-		r.scratch = len(r.module.Variables)
-	}
-	return r.symbol(r.scratch - 1)
+	return r.support(&r.scratch, ir.Variable{Name: "work_group.scratch", Space: ir.Local, Size: scratchSize, Align: 8})
 }
 
 // inDwords applies an operation that moves integers of 32 or 64 bits to a value of any type.

@@ -55,7 +55,8 @@ type reader struct {
 	variables  []pendingVariable
 	builtins   map[string]int
 	textCopies map[int]int
-	scratch    int // 1 + the index of the variable that work-group functions share
+	scratch    int // for support
+	locks      int // for support
 	budget     int // values that may still be made
 	dataBytes  int64
 

@@ -16,6 +16,15 @@ type pendingVariable struct {
 
 func (r *reader) symbol(variable int) ir.Value { return r.f.Leaf(ir.OpSymbol, ir.I64, int64(variable)) }
 
+// support is the address of a variable that the library works in. It keeps 1 + its index in made.
+func (r *reader) support(made *int, v ir.Variable) ir.Value {
+	if *made == 0 {
+		r.module.Variables = append(r.module.Variables, v)
+		*made = len(r.module.Variables)
+	}
+	return r.symbol(*made - 1)
+}
+
 // variableOf is the place in Module.Variables of a program-scope OpVariable.
 func (r *reader) variableOf(id uint32) int {
 	info := &r.ids[id]
