@@ -6,6 +6,7 @@ import (
 
 	"clhost/abi"
 	"clhost/compiler-wasm/ir"
+	"clhost/compiler-wasm/opt"
 	"clhost/compiler-wasm/spirv"
 )
 
@@ -188,6 +189,10 @@ func (r *reader) evaluateInst(in *ir.Inst, all []known) known {
 		case b.variable >= 0 || c.variable >= 0:
 		case in.Op == ir.OpPtrAdd, a.variable >= 0 && in.Op == ir.OpAdd:
 			return known{a.bits + b.bits, a.variable}
+		case a.variable < 0:
+			if bits, ok := opt.Evaluate(in.Op, in.Type, r.typeOfValue(in.Args[0]), [3]uint64{a.bits, b.bits, c.bits}, false); ok {
+				return known{bits, -1}
+			}
 		}
 	}
 	r.fail("a constant cannot be computed when the program is built")
