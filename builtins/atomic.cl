@@ -9,7 +9,7 @@ uint __gen_ballot(bool);
 
 #define LOCKED(name, update)                                                                            \
     ulong local_atomic_##name##_i64(volatile local ulong *p, ulong x, ulong expected, global uint *locks) { \
-        global uint *lock = locks + ((uint)(size_t)p / sizeof *p + (uint)get_group_id(0)) % LOCKS;      \
+        global uint *lock = locks + ((uint)(size_t)p / 8 + (uint)get_group_id(0)) % LOCKS;      \
         ulong old = 0;                                                                                  \
         for (uint waiting = __gen_ballot(true); waiting; waiting &= waiting - 1) {                      \
             if (get_sub_group_local_id() == ctz(waiting)) {                                             \

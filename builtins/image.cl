@@ -17,5 +17,5 @@ float image_coordinate_f32(float u, int sampler)
     // Half a step below the nearest step gives that step whichever way halves go.
     float snapped = mad(rint(u * WEIGHT_STEPS), 1.0f / WEIGHT_STEPS, -0.5f / WEIGHT_STEPS);
 
-    return bordered & !(linear & normalised) & (u < 0.0f) ? (linear ? snapped : outside) : u;
+    return bordered && !(linear && normalised) && u < 0.0f ? (linear ? snapped : outside) : u;
 }
