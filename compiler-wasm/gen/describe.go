@@ -26,7 +26,7 @@ func (g *Generator) describe(kernel *ir.Kernel, lowered *lower.Kernel, code *emi
 	if slices.ContainsFunc(g.code.Insts, func(in mach.Inst) bool { return in.Op == isa.Wait }) {
 		k.Env.Barriers = 1
 	}
-	k.PerThread = []zebin.PerThreadArg{{Type: zebin.LocalID, Size: (lower.FirstCrossThreadReg - lower.FirstLocalIDReg) * isa.RegBytes}}
+	k.PerThread = []zebin.PerThreadArg{{Type: zebin.LocalID, Size: uint32(3 * lower.LocalIDBytes(g.code.Width))}}
 	if scratch := g.code.SpillBytes + int(lowered.PrivateBytes)*g.code.Width; scratch > 0 {
 		k.Memory = []zebin.MemoryBuffer{zebin.Scratch(uint32(scratch))}
 	}

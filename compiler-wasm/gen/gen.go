@@ -3,8 +3,6 @@
 package gen
 
 import (
-	"strconv"
-
 	"clhost/abi"
 	"clhost/abi/zebin"
 	"clhost/compiler-wasm/gen/alloc"
@@ -79,6 +77,8 @@ func (g *Generator) Kernel(kernel *ir.Kernel, f *ir.Func) (abi.KernelReport, err
 	if err := g.allocate(kernel, lowered); err != nil {
 		return abi.KernelReport{}, err
 	}
+	g.Stage = "interleave"
+	g.scheduler.Interleave(&g.code)
 	g.Stage = "encode"
 	code, err := emit.Encode(&g.code, isa.Gen(g.device.Gen))
 	if err == nil && g.options.Verify {
@@ -109,49 +109,4 @@ func (g *Generator) check(f *ir.Func) error {
 		return ir.Verify(f)
 	}
 	return nil
-}
-
-// The SIMD widths, and the most scratch that one thread can have.
-const (
-	narrow, wide = 8, 16
-	maxScratch   = 2 << 20
-)
-
-// allocate selects and allocates code at the widest width that needs no spills, or else the narrowest.
-func (g *Generator) allocate(kernel *ir.Kernel, lowered *lower.Kernel) error {
-	widest, narrowest := wide, narrow
-	for _, forced := range [...]int{g.options.Width, int(kernel.RequiredWidth)} {
-		if forced != 0 {
-			widest, narrowest = forced, forced
-		}
-	}
-	if widest != wide && widest != narrow {
-		return lower.Error("the sub-group size must be 8 or 16")
-	}
-	g.Stage = "schedule"
-	pressure := g.scheduler.Relieve(lowered.Func, &g.plan, widest)
-	for width := widest; width >= narrowest; width /= 2 {
-		if lowered.PrivateBytes*int64(width) > maxScratch-alloc.MaxSpillBytes || width > narrowest && pressure > schedule.Room(width) {
-			continue
-		}
-		g.Stage = "schedule"
-		g.scheduler.Overlap(width)
-		if err := g.check(lowered.Func); err != nil {
-			return err
-		}
-		g.Stage = "select"
-		g.selector.Select(&g.code, lowered, &g.plan, width)
-		g.Stage = "allocate"
-		if g.allocator.Fit(&g.code, isa.Gen(g.device.Gen)) {
-			return nil
-		}
-		if width == narrowest {
-			if g.allocator.Spill() {
-				return nil
-			}
-			return lower.Error("its live values take more than the " + strconv.Itoa(alloc.MaxSpillBytes>>10) + " KiB that a thread can spill")
-		}
-	}
-	limit := (maxScratch - alloc.MaxSpillBytes) / narrowest
-	return lower.Error("it uses " + strconv.FormatInt(lowered.PrivateBytes, 10) + " bytes of private memory, and the limit is " + strconv.Itoa(limit))
 }

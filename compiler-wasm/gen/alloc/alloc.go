@@ -29,13 +29,11 @@ type Allocator struct {
 	webs             []web
 }
 
-// Fit allocates p without spilling, or reports that it does not fit.
-func (a *Allocator) Fit(p *mach.Program, gen isa.Gen) bool {
-	a.p, a.gen = p, gen
-	a.coalesce()
+// Fit allocates the program given to Coalesce without spilling, or reports that it does not fit.
+func (a *Allocator) Fit(gen isa.Gen) bool {
+	a.gen = gen
 	a.findIntervals()
-	peak := a.peakPressure()
-	return peak <= Room*3/4 && a.assign(true) || a.assign(false)
+	return a.assign(true) || a.assign(false)
 }
 
 // Spill allocates the program that Fit refused, with the help of scratch memory.
@@ -51,7 +49,7 @@ func (a *Allocator) Spill() bool {
 		}
 		a.insertSpills(&m, cuts, Room-slack)
 		a.findIntervals()
-		if a.assign(false) {
+		if a.assign(true) || a.assign(false) {
 			return p.SpillBytes <= MaxSpillBytes
 		}
 		p.Insts, p.Regs = insts, append(p.Regs[:0], regs...)

@@ -34,17 +34,18 @@ func (s regSet) last() int {
 	return bits.Len64(s[0]) - 1
 }
 
+func (s regSet) count() int { return bits.OnesCount64(s[0]) + bits.OnesCount64(s[1]) }
+
 func (s *regSet) add(r int)    { s[r>>6] |= 1 << (r & 63) }
 func (s *regSet) remove(r int) { s[r>>6] &^= 1 << (r & 63) }
 
 // file tracks what is taken in the register file. Vectors take whole
 // registers from the bottom; scalars share registers at the top.
 type file struct {
-	free    regSet
-	shared  regSet // registers that hold scalars
-	touched regSet
-	dwords  [isa.RegCount]uint8 // what scalars have taken of each
-	// With rotate, the search for a vector starts after the last one. A register
+	free   regSet
+	shared regSet              // registers that hold scalars
+	dwords [isa.RegCount]uint8 // what scalars have taken of each
+	// With rotate, while there is room, each search starts after the last. A register
 	// is then reused late, so that a write seldom waits for an earlier read.
 	rotate bool
 	cursor int
@@ -71,7 +72,6 @@ func (f *file) take(at, bytes int32) {
 	}
 	for ; bytes > 0; r, bytes = r+1, bytes-isa.RegBytes {
 		f.free.remove(r)
-		f.touched.add(r)
 	}
 }
 
@@ -88,38 +88,46 @@ func (f *file) release(at, bytes int32) {
 	}
 }
 
+// plenty is how many free registers make it safe to be generous with them.
+const plenty = 24
+
+func (f *file) generous() bool { return f.rotate && f.free.count() >= plenty }
+
 // find gives the address of a free place, or a negative number.
 func (f *file) find(bytes int32) int32 {
-	if bytes < isa.RegBytes {
+	generous := f.generous()
+	// The hardware tracks writes by register, so a scalar that shares one stalls its neighbours.
+	if bytes < isa.RegBytes && !generous {
 		return f.findScalar(bytes)
 	}
-	count := int(bytes / isa.RegBytes)
+	count := int(max(bytes/isa.RegBytes, 1))
 	starts := f.free
 	for n := 1; n < count; n++ {
 		starts = starts.and(f.free.down(uint(n)))
 	}
 	// Pairs start on even registers, and singles fill the odd gaps first.
-	const even = 0x5555555555555555
 	preferred := starts.and(regSet{even, even})
 	if count == 1 {
 		preferred = regSet{loneBits(starts[0]), loneBits(starts[1])}
 	}
-	if preferred != (regSet{}) && (count > 1 || !f.rotate) {
+	if preferred != (regSet{}) && (count > 1 || !generous) {
 		starts = preferred
 	}
+	// Rotating over the whole file would leave no room for long messages.
 	r := starts.firstFrom(f.cursor)
-	if r < 0 {
+	if r < 0 || !generous || count > 2 || r > isa.RegCount-plenty/2 {
 		r = starts.firstFrom(0)
 	}
-	if f.rotate && r >= 0 {
-		f.cursor = (r + count) % isa.RegCount
+	if generous && count <= 2 && r >= 0 {
+		f.cursor = r + count
 	}
 	return int32(r) * isa.RegBytes
 }
 
+const even = 0x5555555555555555
+
 // loneBits keeps the bits whose partner in an even-odd pair is clear.
 func loneBits(x uint64) uint64 {
-	const even = 0x5555555555555555
 	return x &^ (x&even<<1 | x>>1&even)
 }
 
@@ -139,7 +147,7 @@ func (f *file) findScalar(bytes int32) int32 {
 // assign gives each register an address by linear scan, or reports that the file is too full.
 func (a *Allocator) assign(rotate bool) bool {
 	f := newFile(rotate)
-	regs := a.p.Regs
+	regs, peak := a.p.Regs, 0
 	for r := a.starting.head[atStart]; r != 0; r = a.starting.next[r] {
 		if regs[r].Preloaded {
 			f.take(regs[r].At, regs[r].Bytes)
@@ -153,7 +161,7 @@ func (a *Allocator) assign(rotate bool) bool {
 			if info.Fixed {
 				continue
 			}
-			if info.At = f.find(info.Bytes); r == in.Dst().Reg() && (!rotate || info.At < 0) {
+			if info.At = f.find(info.Bytes); r == in.Dst().Reg() && (!f.generous() || info.At < 0) {
 				if inherited = a.dyingTwin(in, int32(i)); inherited != 0 {
 					info.At = regs[inherited].At
 				}
@@ -162,6 +170,7 @@ func (a *Allocator) assign(rotate bool) bool {
 				return false
 			}
 			f.take(info.At, info.Bytes)
+			peak = max(peak, isa.RegCount-f.free.count())
 		}
 		for r := a.ending.head[i]; r != 0; r = a.ending.next[r] {
 			if r != inherited && regs[r].At != lastReg*isa.RegBytes {
@@ -169,7 +178,7 @@ func (a *Allocator) assign(rotate bool) bool {
 			}
 		}
 	}
-	a.p.Registers = bits.OnesCount64(f.touched[0]) + bits.OnesCount64(f.touched[1])
+	a.p.Registers = peak
 	return true
 }
 

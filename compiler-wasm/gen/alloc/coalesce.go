@@ -26,8 +26,9 @@ type phiCopy struct {
 	depth    int32
 }
 
-// coalesce removes the phi copies whose two sides never hold different values at once.
-func (a *Allocator) coalesce() {
+// Coalesce starts work on p. It removes the phi copies whose two sides never hold different values at once.
+func (a *Allocator) Coalesce(p *mach.Program) {
+	a.p = p
 	if !slices.ContainsFunc(a.p.Insts, func(in mach.Inst) bool { return in.Role != mach.Plain }) {
 		return
 	}

@@ -11,21 +11,6 @@ import (
 // resident is the cut of a register that is never evicted.
 const resident = math.MaxInt32
 
-// peakPressure is the most bytes that are live at once.
-func (a *Allocator) peakPressure() int32 {
-	var now, peak int32
-	for i := range a.p.Insts {
-		for r := a.starting.head[i]; r != 0; r = a.starting.next[r] {
-			now += a.p.Regs[r].Bytes
-		}
-		peak = max(peak, now)
-		for r := a.ending.head[i]; r != 0; r = a.ending.next[r] {
-			now -= a.p.Regs[r].Bytes
-		}
-	}
-	return peak
-}
-
 // mentions knows where each register is next named.
 type mentions struct {
 	// following is, for each operand, the next instruction that names its register.

@@ -6,15 +6,19 @@ import (
 	"clhost/gpu/isa"
 )
 
-// spareFlag takes the flag results that nothing reads. The other three hold conditions.
-const spareFlag = isa.F11
-
-var spareBits = mach.Operand{Type: isa.UW, Bits: isa.RegFlag + uint32(spareFlag>>1), Offset: int32(spareFlag&1) * 2}
+// spareBits is the spare flag as a number, with a bit for each lane.
+func (s *Selector) spareBits() mach.Operand {
+	t := isa.UW
+	if s.threadWidth > mach.MaxSelected {
+		t = isa.UD
+	}
+	return mach.ArchReg(isa.RegFlag+uint32(s.spareFlag>>1), int32(s.spareFlag&1)*2, t, 0)
+}
 
 // flagCache remembers, within a block, which Bool each flag holds.
 type flagCache struct {
-	holds [spareFlag]ir.Value
-	wide  [spareFlag]bool // for every lane, not only the first
+	holds [isa.F11]ir.Value
+	wide  [isa.F11]bool // for every lane, not only the first
 	next  isa.Flag
 }
 
@@ -39,13 +43,13 @@ func (s *Selector) predicate(v ir.Value, wide bool) predicate {
 		return s.predicate(in.Args[0], wide).not()
 	}
 	c := &s.flags
-	for flag := range spareFlag {
+	for flag := range s.cachedFlags {
 		if c.holds[flag] == v && (c.wide[flag] || !wide) {
 			return predicate{flag: flag}
 		}
 	}
 	flag := c.next
-	c.holds[flag], c.wide[flag], c.next = v, wide, (flag+1)%spareFlag
+	c.holds[flag], c.wide[flag], c.next = v, wide, (flag+1)%s.cachedFlags
 	s.test(v, flag, wide)
 	return predicate{flag: flag}
 }
@@ -141,11 +145,11 @@ func (s *Selector) compareToRegister(v ir.Value, in *ir.Inst) {
 	}
 	if cmp.Op == isa.Cmp && cmp.Dst().Type != isa.DF {
 		*cmp.Dst() = dst.As(cmp.Dst().Type)
-		s.setFlag(cmp, spareFlag)
+		s.setFlag(cmp, s.spareFlag)
 		return
 	}
-	s.setFlag(cmp, spareFlag)
-	s.pick(dst, predicate{flag: spareFlag}, s.inRegister(dword(-1)), dword(0))
+	s.setFlag(cmp, s.spareFlag)
+	s.pick(dst, predicate{flag: s.spareFlag}, s.inRegister(dword(-1)), dword(0))
 }
 
 func (s *Selector) choose(v ir.Value, in *ir.Inst) {

@@ -83,11 +83,11 @@ func (s *Selector) jump(to int32, when *predicate, divergent bool) {
 	default:
 		// Goto's predicate names the lanes that stay.
 		in = s.branch(isa.Goto, nextJoin, target)
-		stay := predicate{flag: spareFlag}
+		stay := predicate{flag: s.spareFlag}
 		if when != nil {
 			stay = when.not()
 		} else {
-			s.move(spareBits, mach.Imm(isa.UW, 0))
+			s.move(s.spareBits(), mach.Imm(isa.UW, 0))
 		}
 		when = &stay
 	}

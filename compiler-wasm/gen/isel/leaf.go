@@ -39,7 +39,7 @@ func (s *Selector) leaf(v ir.Value, in *ir.Inst) {
 	system := ir.SystemValue(in.Aux)
 	switch {
 	case in.Op == ir.OpArg:
-		s.alias(v, s.preloaded(lower.FirstCrossThreadReg*isa.RegBytes+int(in.Aux)).WithStride(0))
+		s.alias(v, s.preloaded(3, int(in.Aux)).WithStride(0))
 	case in.Op == ir.OpSystem && system >= ir.GroupID && system < ir.LocalSize:
 		s.alias(v, header(groupIDs[system-ir.GroupID]))
 	case in.Op == ir.OpSystem && system != ir.Width:
@@ -79,11 +79,12 @@ func (s *Selector) finishHoisting() {
 	}
 }
 
-// preloaded is what the thread finds at a byte address of its register file.
-func (s *Selector) preloaded(at int) mach.Operand {
+// preloaded is what the thread finds some bytes after so many dimensions of local ids.
+func (s *Selector) preloaded(dimensions, bytes int) mach.Operand {
+	at := isa.RegBytes + dimensions*lower.LocalIDBytes(s.threadWidth) + bytes
 	n := at / isa.RegBytes
 	if s.payload[n] == 0 {
-		r := s.p.NewReg(mach.RegInfo{Bytes: isa.RegBytes, At: int32(n * isa.RegBytes), Fixed: true, Preloaded: true}, isa.UD)
+		r := s.p.NewReg(mach.RegInfo{Bytes: isa.RegBytes, At: int32(n * isa.RegBytes), Uniform: dimensions == 3, Fixed: true, Preloaded: true}, isa.UD)
 		s.payload[n] = r.Reg()
 	}
 	return mach.Operand{Kind: mach.Virtual, Type: isa.UD, Stride: 1, Offset: int32(at % isa.RegBytes), Bits: uint32(s.payload[n])}
@@ -93,7 +94,7 @@ func (s *Selector) preloaded(at int) mach.Operand {
 func (s *Selector) laneWord(system ir.SystemValue) (mach.Operand, bool) {
 	switch {
 	case system < ir.GroupID:
-		return s.preloaded((lower.FirstLocalIDReg + int(system)) * isa.RegBytes).As(isa.UW), true
+		return s.preloaded(int(system), 0).As(isa.UW), true
 	case system == ir.Lane:
 		return s.values[s.k.Lane].home, true
 	}

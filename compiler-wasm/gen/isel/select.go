@@ -42,6 +42,9 @@ type Selector struct {
 	p      *mach.Program
 	values []state
 	flags  flagCache
+	// The first cachedFlags flags hold conditions; spareFlag takes results that are read at once or never.
+	cachedFlags, spareFlag isa.Flag
+	threadWidth            int
 	// payload holds the virtual register of each general register that arrives filled.
 	payload [isa.RegCount]mach.Reg
 
@@ -50,9 +53,14 @@ type Selector struct {
 	hoisting hoisting
 }
 
-// Select fills p with the kernel's code at a SIMD width.
+// Select fills p with the kernel's code at a SIMD width. For 32 it is code
+// for the first sixteen lanes, fit for [mach.Program.Double].
 func (s *Selector) Select(p *mach.Program, k *lower.Kernel, plan *flow.Plan, width int) {
-	p.Reset(width)
+	p.Reset(min(width, mach.MaxSelected))
+	s.threadWidth, s.spareFlag, s.cachedFlags = width, isa.F11, 3
+	if width > mach.MaxSelected {
+		s.spareFlag, s.cachedFlags = isa.F10, 1
+	}
 	p.Labels = len(plan.Places)
 	s.gen, s.k, s.f, s.flow, s.p = isa.Gen(s.Device.Gen), k, k.Func, plan, p
 	s.values = ir.Table(s.values, len(s.f.Insts))

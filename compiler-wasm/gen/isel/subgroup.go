@@ -29,11 +29,11 @@ func (s *Selector) shuffle(v ir.Value, in *ir.Inst) {
 
 func (s *Selector) ballot(v ir.Value, in *ir.Inst) {
 	holds := s.register(in.Args[0])
-	s.move(spareBits, mach.Imm(isa.UW, 0))
+	s.move(s.spareBits(), mach.Imm(isa.UW, 0))
 	cmp := s.inst(isa.Cmp, mach.Null(isa.D).WithStride(1), holds, dword(0))
 	cmp.Cond = isa.CondNE
-	s.setFlag(cmp, spareFlag)
-	s.move(s.result(v), spareBits)
+	s.setFlag(cmp, s.spareFlag)
+	s.move(s.result(v), s.spareBits())
 }
 
 // synchronise emits a fence or a barrier.

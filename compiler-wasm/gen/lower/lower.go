@@ -26,6 +26,8 @@ type Kernel struct {
 	// Lane and PrivateBase are the function's leaves for those system values.
 	Lane, PrivateBase ir.Value
 	UsesFloats        bool
+	// KnowsLanes says that the code depends on which work-items share a thread.
+	KnowsLanes bool
 }
 
 // A part is one of the values that stand for an original one.
@@ -102,6 +104,7 @@ func (l *Lowerer) instruction(v ir.Value) {
 	l.b.Loc = in.Loc
 	l.UsesFloats = l.UsesFloats || in.Op >= ir.OpFAdd && in.Op <= ir.OpPow ||
 		in.Op >= ir.OpFEq && in.Op <= ir.OpFLe || in.Op >= ir.OpFToS && in.Op <= ir.OpFConv
+	l.KnowsLanes = l.KnowsLanes || in.Op == ir.OpShuffle || in.Op == ir.OpBallot
 	switch op := in.Op; {
 	case op.Is(ir.Terminator):
 		l.terminator(in)

@@ -9,13 +9,12 @@ import (
 	"clhost/gpu/isa"
 )
 
-// Where a thread finds its payloads. Intel's driver always sends three dimensions of local ids.
-const (
-	FirstLocalIDReg     = 1
-	FirstCrossThreadReg = 4
-	// maxPayloadBytes leaves a kernel enough registers to run in.
-	maxPayloadBytes = 96 * isa.RegBytes
-)
+// maxPayloadBytes leaves a kernel enough registers to run in.
+const maxPayloadBytes = 96 * isa.RegBytes
+
+// LocalIDBytes is the room that one dimension's local ids take. After r0 a thread
+// finds all three, as Intel's driver always sends them, then the cross-thread payload.
+func LocalIDBytes(width int) int { return max(2*width, isa.RegBytes) }
 
 // A binding is an argument's index in the binding table or the sampler table.
 type binding struct {
@@ -205,6 +204,7 @@ func (l *Lowerer) readSystem(v ir.Value, system ir.SystemValue) {
 		at = l.place(zebin.PayloadArg{Type: dispatchValues[system/3]}, 3*dwordBytes) + int64(system%3)*dwordBytes
 	default:
 		l.parts[v][low] = l.system(system)
+		l.KnowsLanes = l.KnowsLanes || system == ir.Lane || system == ir.Width
 		return
 	}
 	l.parts[v][low] = l.payloadBits(at, dwordBytes)

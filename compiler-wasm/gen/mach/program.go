@@ -3,6 +3,8 @@
 package mach
 
 import (
+	"slices"
+
 	"clhost/compiler-wasm/ir"
 	"clhost/gpu/isa"
 )
@@ -79,13 +81,21 @@ type Program struct {
 	Insts  []Inst
 	Regs   []RegInfo
 	Labels int
-	// SpillBytes and Registers are the scratch and the general registers that allocation used.
+	// SpillBytes and Registers are the scratch that allocation used, and the most general registers at once.
 	SpillBytes, Registers int
+
+	spare []Inst
 }
+
+// Spare is empty storage in which to rewrite the instructions.
+func (p *Program) Spare() []Inst { return slices.Grow(p.spare[:0], len(p.Insts)) }
+
+// Replace takes instructions that were built in Spare.
+func (p *Program) Replace(insts []Inst) { p.Insts, p.spare = insts, p.Insts }
 
 // Reset empties the program but keeps its storage.
 func (p *Program) Reset(width int) {
-	*p = Program{Width: width, Insts: p.Insts[:0], Regs: append(p.Regs[:0], RegInfo{})}
+	*p = Program{Width: width, Insts: p.Insts[:0], Regs: append(p.Regs[:0], RegInfo{}), spare: p.spare}
 }
 
 // NewReg adds a virtual register and gives it as packed elements of type t.

@@ -27,5 +27,5 @@ func CopyRegister(dst, src Operand) Inst {
 
 // Farewell adds the register from which a thread sends its last message.
 func (p *Program) Farewell() Operand {
-	return p.NewReg(RegInfo{Bytes: isa.RegBytes, At: lastRegister * isa.RegBytes, Fixed: true}, isa.UD)
+	return p.NewReg(RegInfo{Bytes: isa.RegBytes, At: lastRegister * isa.RegBytes, Uniform: true, Fixed: true}, isa.UD)
 }

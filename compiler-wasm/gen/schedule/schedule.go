@@ -23,6 +23,8 @@ type Scheduler struct {
 	batch  int32
 	order  []ir.Value
 	slice  []ir.Value
+
+	interleaver interleaver
 }
 
 // Room is the pressure that the register file holds at a SIMD width.

@@ -1,0 +1,60 @@
+package mach
+
+import "clhost/gpu/isa"
+
+// MaxSelected is the most lanes that one instruction can have with dword operands.
+const MaxSelected = 16
+
+// Double turns code for sixteen lanes into code for thirty-two. Each per-lane
+// register gets a twin, and each per-lane instruction is followed by its twin;
+// what is uniform stays single. The code must use only the flags F00 and F10,
+// whose upper halves serve the new lanes, and no lane may read another's value.
+func (p *Program) Double() {
+	twins := uint32(len(p.Regs))
+	p.Regs = append(p.Regs, p.Regs...)
+	for r := range p.Regs[twins:] {
+		if twin := &p.Regs[twins+uint32(r)]; twin.Preloaded {
+			twin.At += isa.RegBytes
+		}
+	}
+	single := p.Insts
+	p.Replace(p.Spare())
+	p.Width *= 2
+	for i := 0; i < len(single); {
+		unit := single[i : i+1]
+		if dst := unit[0].Dst(); dst.Kind == Arch && dst.Bits == isa.RegAcc {
+			unit = single[i : i+2] // nothing may come between a product's start and its finish
+		}
+		i += len(unit)
+		p.Insts = append(p.Insts, unit...)
+		switch in := &p.Insts[len(p.Insts)-1]; {
+		case in.IsBoundary():
+			if in.Size == MaxSelected {
+				in.Size *= 2
+			}
+		case p.isPerLane(in):
+			p.appendTwins(unit, twins)
+		}
+	}
+}
+
+func (p *Program) isPerLane(in *Inst) bool {
+	if dst := in.Dst(); dst.Kind == Virtual {
+		return !p.Regs[dst.Bits].Uniform
+	}
+	return in.Options&isa.NoMask == 0 || in.Size > 1 && in.Cond != isa.CondNone
+}
+
+func (p *Program) appendTwins(unit []Inst, twins uint32) {
+	for _, in := range unit {
+		for k := range in.Operands {
+			if o := &in.Operands[k]; o.Kind == Virtual && !p.Regs[o.Bits].Uniform {
+				o.Bits += twins
+			}
+		}
+		if in.Size > 1 {
+			in.Channel += MaxSelected
+		}
+		p.Insts = append(p.Insts, in)
+	}
+}
