@@ -69,6 +69,15 @@ func Compile(ctx context.Context, request *abi.Request) *abi.Reply {
 	return shared().Build(ctx, request)
 }
 
+// Driver is the compiler of package cl.
+type Driver struct{}
+
+// Compile builds a request to its end.
+func (Driver) Compile(request *abi.Request) *abi.Reply { return Compile(context.Background(), request) }
+
+// ID is CompilerID.
+func (Driver) ID() string { return CompilerID() }
+
 // Warm loads the compiler in the background. A failure shows in the first build's log.
 func Warm() {
 	if os.Getenv("CLHOST_FARM") == "" {
