@@ -1,0 +1,28 @@
+package test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestImportRules(t *testing.T) {
+	for _, rule := range []struct {
+		why, target string
+		packages    []string
+		forbidden   string
+	}{
+		{"the compiler runs only in the sandbox", "linux", []string{"clhost/abi/...", "clhost/host/...", "clhost/gpu/...", "clhost/cmd/..."}, `^clhost/compiler-wasm`},
+		{"the driver and the command start without the farm's libraries", "linux", []string{"clhost/cmd/libclhost", "clhost/cmd/clhost"}, `nats-io|prometheus`},
+		{"the guest's size is load time", "wasip1", []string{"clhost/compiler-wasm/cmd/compiler"}, `^(fmt|reflect|os|regexp|encoding/json|math/big)$`},
+	} {
+		command := []string{"go", "list", "-deps"}
+		if rule.target == "wasip1" {
+			command = append([]string{"GOOS=wasip1", "GOARCH=wasm"}, command...)
+		}
+		for dependency := range strings.FieldsSeq(run(t, append(command, rule.packages...)...)) {
+			assert.NotRegexp(t, rule.forbidden, dependency, rule.why)
+		}
+	}
+}
