@@ -119,6 +119,7 @@ const (
 	// The rest exist only inside the code generator.
 
 	OpSpread   // Its operand, copied into each lane, so that lanes that leave a loop keep theirs.
+	OpInsert   // An I32 with the low byte or word of another put in. Aux is size<<8 | byte offset.
 	OpGather   // A data-port read of consecutive dwords.
 	OpScatter  // A data-port write of consecutive dwords.
 	OpExchange // A data-port atomic.
@@ -265,6 +266,7 @@ var ops = [NumOps]opInfo{
 	OpReturn: {"return", Variadic, Effect | Terminator},
 
 	OpSpread:   {"spread", 1, Convergent},
+	OpInsert:   {"insert", 2, Pure},
 	OpGather:   {"gather", Variadic, Reads},
 	OpScatter:  {"scatter", Variadic, Effect},
 	OpExchange: {"exchange", Variadic, Reads | Effect},
