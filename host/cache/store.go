@@ -76,19 +76,22 @@ func checksum(key Key, blob []byte) []byte {
 
 // Get returns a blob if it is there and intact.
 func (s *Store) Get(key Key) ([]byte, bool) {
-	file, size := s.open(key)
+	file, size := s.OpenUnchecked(key)
 	if file == nil {
 		return nil, false
 	}
 	defer file.Close() //nolint:errcheck // only read
-	content := make([]byte, size)
+	content := make([]byte, size+crc32.Size)
 	if _, err := file.ReadAt(content, 0); err != nil {
 		return nil, false
 	}
 	return verify(key, content)
 }
 
-func (s *Store) open(key Key) (*os.File, int64) {
+// OpenUnchecked returns a file that starts with a blob, and the blob's size, or
+// nil. It is for large blobs that have a checksum of their own. Files are only
+// ever replaced whole, so it may be mapped.
+func (s *Store) OpenUnchecked(key Key) (*os.File, int64) {
 	path, ok := s.path(key)
 	if !ok {
 		return nil, 0
@@ -105,7 +108,7 @@ func (s *Store) open(key Key) (*os.File, int64) {
 	if now := time.Now(); now.Sub(info.ModTime()) > time.Minute {
 		_ = os.Chtimes(path, now, now) // trim goes by this
 	}
-	return file, info.Size()
+	return file, info.Size() - crc32.Size
 }
 
 func verify(key Key, content []byte) ([]byte, bool) {

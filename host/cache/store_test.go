@@ -32,8 +32,7 @@ func TestDamageIsAMiss(t *testing.T) {
 		flipped[i] ^= 1
 		for _, content := range [][]byte{intact[:i], flipped} {
 			require.NoError(t, os.WriteFile(path, content, 0o600))
-			_, mapped := s.Map(Key{1})
-			assert.False(t, has(s, Key{1}) || mapped)
+			assert.False(t, has(s, Key{1}) || s.OpenChecked(Key{1}) != nil)
 		}
 	}
 	s.Put(Key{1}, []byte("again"))

@@ -4,14 +4,18 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"encoding/binary"
+	"errors"
 	"io"
+	"os"
 	"reflect"
 	"runtime"
-	"runtime/debug"
+	"slices"
 	"unsafe"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/experimental"
+	"golang.org/x/sys/unix"
 
 	"clhost/host/cache"
 )
@@ -33,28 +37,67 @@ func compilationCache(files fileCache) wazero.CompilationCache {
 }
 
 // codeCache never misses: it compiles the real module if the store lacks its code.
+//
+// wazero's entry is machine code between a header and a trailer that holds the
+// code's checksum. The code is stored on its own, so that it can be mapped.
 type codeCache struct {
 	guest *module
 	store *cache.Store
+	// refresh ignores what is stored.
+	refresh bool
 }
 
 // Get takes the key of the outline, which covers the module's identity and the CPU's features.
-func (c *codeCache) Get(key cache.Key) (io.ReadCloser, bool, error) {
-	key = sha256.Sum256(append(key[:], dependencyVersion("github.com/tetratelabs/wazero")...))
-	code, ok := c.store.Get(key)
-	if !ok {
-		var err error
-		if code, err = compileToMachineCode(c.guest); err != nil {
-			return nil, false, err
+func (c *codeCache) Get(frameKey cache.Key) (io.ReadCloser, bool, error) {
+	codeKey := sha256.Sum256(frameKey[:])
+	if frame, ok := c.store.Get(frameKey); ok && !c.refresh {
+		if file, size := c.store.OpenUnchecked(codeKey); file != nil {
+			start, end := codeExtent(frame)
+			if size != int64(end-start) {
+				return nil, false, errors.Join(io.ErrUnexpectedEOF, file.Close())
+			}
+			entry := io.MultiReader(bytes.NewReader(frame[:start]), io.LimitReader(codeFile{file}, size), bytes.NewReader(frame[start:]))
+			return struct {
+				io.Reader
+				io.Closer
+			}{entry, file}, true, nil
 		}
-		c.store.Put(key, code)
 	}
-	return io.NopCloser(bytes.NewReader(code)), true, nil
+	entry, err := compileToMachineCode(c.guest)
+	if err != nil {
+		return nil, false, err
+	}
+	start, end := codeExtent(entry)
+	c.store.Put(codeKey, entry[start:end])
+	c.store.Put(frameKey, slices.Concat(entry[:start], entry[end:]))
+	return io.NopCloser(bytes.NewReader(entry)), true, nil
 }
 
 // Add and Delete are called only after a miss and for another version's code.
-func (c *codeCache) Add(cache.Key, io.Reader) error { return io.ErrUnexpectedEOF }
-func (c *codeCache) Delete(cache.Key) error         { return io.ErrUnexpectedEOF }
+func (c *codeCache) Add(cache.Key, io.Reader) error { return errors.ErrUnsupported }
+func (c *codeCache) Delete(cache.Key) error         { return errors.ErrUnsupported }
+
+// codeExtent reads an entry's header: a magic word, wazero's version, each function's offset, and the code's size.
+func codeExtent(entry []byte) (start, end int) {
+	start = len("WAZEVO")
+	start += 1 + int(entry[start])
+	start += 4 + 8*int(binary.LittleEndian.Uint32(entry[start:]))
+	return start + 8, start + 8 + int(binary.LittleEndian.Uint64(entry[start:]))
+}
+
+// codeFile fills wazero's fresh mapping for the code by mapping the file over
+// it. That spares a copy, and processes share the pages.
+type codeFile struct{ *os.File }
+
+func (f codeFile) Read(mapping []byte) (int, error) {
+	// Asking for execution now shows whether the file system allows it.
+	_, err := unix.MmapPtr(int(f.Fd()), 0, unsafe.Pointer(&mapping[0]), uintptr(len(mapping)),
+		unix.PROT_READ|unix.PROT_EXEC, unix.MAP_PRIVATE|unix.MAP_FIXED|unix.MAP_POPULATE)
+	if err != nil {
+		return f.ReadAt(mapping, 0)
+	}
+	return len(mapping), nil
+}
 
 // codeRecorder is an empty cache that keeps what wazero adds to it.
 type codeRecorder struct{ code []byte }
@@ -67,27 +110,15 @@ func (r *codeRecorder) Add(_ cache.Key, content io.Reader) (err error) {
 }
 
 func compileToMachineCode(guest *module) ([]byte, error) {
-	binary, err := guest.bytes()
+	file, err := guest.bytes()
 	if err != nil {
 		return nil, err
 	}
 	var recorder codeRecorder
 	ctx := experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
 	r := newRuntime(&recorder, maxMemoryBytes)
-	if _, err := r.CompileModule(ctx, binary); err != nil {
+	if _, err := r.CompileModule(ctx, file); err != nil {
 		return nil, err
 	}
 	return recorder.code, r.Close(ctx)
-}
-
-// dependencyVersion returns the version of a Go module that this program links, if it recorded one.
-func dependencyVersion(path string) string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, dependency := range info.Deps {
-			if dependency.Path == path {
-				return dependency.Version
-			}
-		}
-	}
-	return ""
 }

@@ -76,12 +76,17 @@ func TestEngines(t *testing.T) {
 			assert.ErrorIs(t, err, context.Canceled)
 
 			files, _ := filepath.Glob(dir + "/*/*")
-			require.Len(t, files, 1)
-			require.NoError(t, os.Remove(files[0]))
-			require.NoError(t, os.WriteFile(files[0], []byte("damaged"), 0o600))
+			require.NotEmpty(t, files)
 			config.Timeout = 0
-			output, _ = run(newSandbox(config, guest), "count")
-			assert.Equal(t, "\x01", output)
+			for _, path := range files {
+				content, err := os.ReadFile(path)
+				require.NoError(t, err)
+				clear(content[len(content)/4 : len(content)/2])
+				require.NoError(t, os.Remove(path))
+				require.NoError(t, os.WriteFile(path, content, 0o600))
+				output, _ = run(newSandbox(config, guest), "count")
+				assert.Equal(t, "\x01", output, "damaged code is not run")
+			}
 		})
 	}
 }

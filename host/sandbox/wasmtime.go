@@ -4,6 +4,7 @@ package sandbox
 
 import (
 	"crypto/sha256"
+	"fmt"
 	"runtime"
 
 	"github.com/bytecodealliance/wasmtime-go/v44"
@@ -44,10 +45,10 @@ func newWasmtime(guest *module, config Config) (engine, error) {
 
 func (e *wasmtimeEngine) load(guest *module, config Config) (err error) {
 	key := sha256.Sum256([]byte("wasmtime" + guest.id))
-	if code, ok := config.Cache.Map(key); ok {
-		defer code.Close()
+	if file := config.Cache.OpenChecked(key); file != nil {
+		defer file.Close() //nolint:errcheck // only read
 		// wasmtime refuses the code of another version or CPU.
-		if e.module, err = wasmtime.NewModuleDeserializeFile(e.engine, code.Path()); err == nil {
+		if e.module, err = wasmtime.NewModuleDeserializeFile(e.engine, fmt.Sprint("/proc/self/fd/", file.Fd())); err == nil {
 			return nil
 		}
 	}

@@ -32,8 +32,14 @@ func newWazero(guest *module, config Config) (engine, error) {
 		return nil, err
 	}
 	ctx := context.Background()
-	e.runtime = newRuntime(&codeCache{guest: guest, store: config.Cache}, config.MemoryBytes)
+	code := &codeCache{guest: guest, store: config.Cache}
+	e.runtime = newRuntime(code, config.MemoryBytes)
 	if e.compiled, err = e.runtime.CompileModule(ctx, outline); err != nil {
+		// The stored code is damaged, or another version of wazero made it.
+		code.refresh = true
+		e.compiled, err = e.runtime.CompileModule(ctx, outline)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return e, wasi.Provide(ctx, e.runtime, e.compiled)

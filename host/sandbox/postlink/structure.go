@@ -207,7 +207,9 @@ func (s *structurer) clearLocals() {
 
 func (s *structurer) node(r, following *region) {
 	if loop := r.parent; loop.node == r.node {
-		calls := loop.any(func(n int) bool { return slices.ContainsFunc(s.nodes[n].code, func(in instruction) bool { return in.Op == unwindIf }) })
+		calls := loop.any(func(n int) bool {
+			return slices.ContainsFunc(s.nodes[n].code, func(in instruction) bool { return in.Op == unwindIf })
+		})
 		s.emit(s.tick(!calls && !slices.ContainsFunc(loop.body, (*region).isLoop))...)
 	}
 	code := s.nodes[r.node].code
