@@ -16,7 +16,7 @@ const (
 	// MaxRowPitch is in bytes.
 	MaxRowPitch = 1 << 18
 	// ImagePitchAlignment and ImageBaseAlignment are what an image over the
-	// caller's own layout needs of its RowPitch and Offset.
+	// caller's own layout needs of its RowPitch and Offset, in pixels.
 	ImagePitchAlignment = 4
 	ImageBaseAlignment  = 4
 )

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"iter"
 
 	"clhost/gpu/device"
 )
@@ -102,4 +103,15 @@ func (l *Layout) allowsSize(gen device.Gen, size int) bool {
 		return size == l.Size(gen)-4
 	}
 	return false
+}
+
+// RegisterLoads yields the registers and values of an MI_LOAD_REGISTER_IMM.
+func (p Packet) RegisterLoads() iter.Seq2[uint64, uint32] {
+	return func(yield func(uint64, uint32) bool) {
+		for ; len(p.Bytes) > 4; p.Bytes = p.Bytes[8:] {
+			if !yield(p.Get(LoadImmRegister), uint32(p.Get(LoadImmValue))) {
+				return
+			}
+		}
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"clhost/gpu/i915/uapi"
+	"clhost/gpu/vma"
 )
 
 // Buffer is memory that the CPU and the GPU both see, coherently.
@@ -16,8 +17,8 @@ type Buffer struct {
 	device  *Device
 	handle  uint32
 	memory  []byte
-	mapping []byte // nil for imported memory
-	zone    *zone  // where address came from, if we chose it
+	mapping []byte    // nil for imported memory
+	zone    *vma.Zone // where address came from, if we chose it
 	// address is fixed with softpin. Otherwise it is where the kernel last had the buffer.
 	address  atomic.Uint64
 	pointers []pointer
@@ -53,7 +54,7 @@ func (d *Device) NewSharedBuffer(size uint64) (*Buffer, error) {
 	return b, err
 }
 
-func (d *Device) allocate(size uint64, z *zone) (*Buffer, error) {
+func (d *Device) allocate(size uint64, z *vma.Zone) (*Buffer, error) {
 	if size > d.MemorySize {
 		return nil, failed("allocating a buffer", syscall.E2BIG)
 	}
@@ -98,11 +99,11 @@ func (b *Buffer) mapCoherently(size uint64) (err error) {
 // does not land in a neighbour.
 func (b *Buffer) footprint() uint64 { return pageAlign(max(b.Size(), 1)) + uapi.PageSize }
 
-func (b *Buffer) place(z *zone) error {
+func (b *Buffer) place(z *vma.Zone) error {
 	if z == nil || !b.device.softpin {
 		return nil
 	}
-	address, ok := z.reserve(b.footprint())
+	address, ok := z.Reserve(b.footprint())
 	if !ok {
 		return syscall.ENOSPC
 	}
@@ -178,7 +179,7 @@ func (b *Buffer) Close() error {
 	}
 	closed := ioctl(b.device.file, uapi.IoctlGemClose, &uapi.GemClose{Handle: b.handle})
 	if b.zone != nil {
-		b.zone.release(b.Address(), b.footprint())
+		b.zone.Release(b.Address(), b.footprint())
 	}
 	b.handle, b.memory, b.mapping, b.zone = 0, nil, nil, nil
 	return errors.Join(failed("unmapping a buffer", unmapped), failed("freeing a buffer", closed))

@@ -9,6 +9,7 @@ import (
 
 	"clhost/gpu/device"
 	"clhost/gpu/i915/uapi"
+	"clhost/gpu/vma"
 )
 
 // Device is an open GPU.
@@ -35,7 +36,7 @@ type Device struct {
 	snoop      bool       // there is no shared cache, so objects must ask for coherence
 	mmapOffset bool       // the kernel has the mmap ioctl of Linux 5.7
 	relocating sync.Mutex // guards the pointers of buffers that contexts share
-	low, high  zone
+	low, high  vma.Zone
 	clock      clock
 }
 
@@ -147,8 +148,8 @@ func (d *Device) planAddresses() error {
 	const guard, sharedFloor = 1 << 20, 1 << 40
 	end := min(size.Value-guard, sharedFloor)
 	split := min(1<<32, size.Value/4)
-	d.low.release(guard, split-2*guard)
-	d.high.release(split, end-split)
+	d.low.Release(guard, split-2*guard)
+	d.high.Release(split, end-split)
 
 	d.MemorySize = min(systemMemory()/4*3, end-split) &^ (guard - 1)
 	// A raw surface spans at most 1 GiB on Gen7 and 2 GiB on Gen8.

@@ -1,4 +1,5 @@
-package i915
+// Package vma allocates ranges of GPU addresses.
+package vma
 
 import (
 	"cmp"
@@ -6,15 +7,16 @@ import (
 	"sync"
 )
 
-// A zone hands out ranges of GPU addresses, first fit.
-type zone struct {
+// A Zone hands out ranges, first fit. The zero Zone is empty, and Release fills it.
+type Zone struct {
 	mu   sync.Mutex
 	free []span // in order, and never adjacent
 }
 
 type span struct{ start, end uint64 }
 
-func (z *zone) reserve(size uint64) (address uint64, ok bool) {
+// Reserve takes size bytes from the zone.
+func (z *Zone) Reserve(size uint64) (address uint64, ok bool) {
 	z.mu.Lock()
 	defer z.mu.Unlock()
 	i := slices.IndexFunc(z.free, func(s span) bool { return s.end-s.start >= size })
@@ -28,7 +30,8 @@ func (z *zone) reserve(size uint64) (address uint64, ok bool) {
 	return address, true
 }
 
-func (z *zone) release(address, size uint64) {
+// Release gives a range to the zone.
+func (z *Zone) Release(address, size uint64) {
 	z.mu.Lock()
 	defer z.mu.Unlock()
 	merged := span{address, address + size}

@@ -1,0 +1,157 @@
+package sim
+
+import (
+	"syscall"
+	"time"
+	"unsafe"
+
+	"clhost/gpu/device"
+	"clhost/gpu/i915/uapi"
+)
+
+func (g *GPU) version(v *uapi.Version) error {
+	reply := func(to *byte, length *uint64, text string) {
+		if to != nil {
+			copy(unsafe.Slice(to, *length), text)
+		}
+		*length = uint64(len(text))
+	}
+	v.VersionMajor, v.VersionMinor, v.VersionPatchlevel = 1, 6, 0
+	reply(v.Name, &v.NameLen, "i915")
+	reply(v.Date, &v.DateLen, "20201103")
+	reply(v.Desc, &v.DescLen, "Intel Graphics, simulated by clhost")
+	return nil
+}
+
+// getCap denies every capability: they are about displays and sharing.
+func (g *GPU) getCap(c *uapi.GetCap) error {
+	c.Value = 0
+	return nil
+}
+
+func (g *GPU) getParam(p *uapi.Getparam) error {
+	value, err := g.param(p.Param)
+	if err == nil {
+		*p.Value = int32(value)
+	}
+	return err
+}
+
+func (g *GPU) param(id int32) (int, error) {
+	gen8 := g.device.Gen >= device.Gen8
+	switch id {
+	case uapi.ParamChipsetID:
+		return int(g.model.PCIIDs[0]), nil
+	case uapi.ParamRevision:
+		return 9, nil // past every family's early steppings
+	case uapi.ParamHasExecbuf2, uapi.ParamHasRelaxedDelta, uapi.ParamHasWaitTimeout, uapi.ParamHasExecNoReloc,
+		uapi.ParamHasExecHandleLUT, uapi.ParamMmapVersion, uapi.ParamHasExecSoftpin, uapi.ParamHasExecAsync,
+		uapi.ParamHasExecBatchFirst, uapi.ParamHasExecFenceArray, uapi.ParamHasContextIsolation:
+		return 1, nil
+	case uapi.ParamHasLLC:
+		return choose(g.device.LLC, 1, 0), nil
+	case uapi.ParamHasAliasingPPGTT:
+		return choose(gen8, 2, 1), nil
+	case uapi.ParamCmdParserVersion:
+		return choose(gen8, 0, 10), nil
+	case uapi.ParamMmapGTTVersion:
+		return choose(g.options.Linux419, 2, 4), nil
+	case uapi.ParamCSTimestampFrequency:
+		return g.device.TimestampHz, nil
+	case uapi.ParamSubsliceTotal:
+		return g.model.Subslices(), g.topologyError()
+	case uapi.ParamEUTotal:
+		return g.model.EUs(), g.topologyError()
+	case uapi.ParamSliceMask:
+		return 1<<g.model.Slices - 1, g.topologyError()
+	case uapi.ParamSubsliceMask:
+		return 1<<g.model.SubslicesPerSlice - 1, g.topologyError()
+	}
+	return 0, syscall.EINVAL
+}
+
+func choose[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+// topologyError is ENODEV where the kernel does not read the chip's fuses.
+func (g *GPU) topologyError() error {
+	if g.device.Gen == device.Gen7 {
+		return syscall.ENODEV
+	}
+	return nil
+}
+
+func (g *GPU) addressSpaceSize() uint64 {
+	switch {
+	case g.device.Gen < device.Gen8:
+		return 1 << 31
+	case g.device.Name == "chv":
+		return 1 << 32
+	case g.device.Name == "ehl":
+		return 1 << 36
+	}
+	return 1 << 48
+}
+
+func (g *GPU) getAperture(a *uapi.GemGetAperture) error {
+	a.AperSize = min(g.addressSpaceSize(), 1<<32)
+	a.AperAvailableSize = a.AperSize
+	return nil
+}
+
+func (g *GPU) query(q *uapi.Query) error {
+	items := unsafe.Slice(q.ItemsPtr, q.NumItems)
+	for i := range items {
+		const einval, enodev = -22, -19
+		item, reply := &items[i], g.topology()
+		switch {
+		case item.QueryID != uapi.QueryTopologyInfo, item.Length != 0 && int(item.Length) < len(reply):
+			item.Length = einval
+		case g.topologyError() != nil:
+			item.Length = enodev
+		default:
+			copy(unsafe.Slice((*byte)(item.DataPtr), item.Length), reply)
+			item.Length = int32(len(reply))
+		}
+	}
+	return nil
+}
+
+// topology returns a uapi.TopologyInfo and its masks.
+func (g *GPU) topology() []byte {
+	t := g.model.Topology
+	info := uapi.TopologyInfo{
+		MaxSlices: uint16(t.Slices), MaxSubslices: uint16(t.SubslicesPerSlice), MaxEUsPerSubslice: uint16(t.EUsPerSubslice),
+		SubsliceOffset: 1, SubsliceStride: 1, EUOffset: uint16(1 + t.Slices), EUStride: uint16(t.EUsPerSubslice+7) / 8,
+	}
+	reply := append([]byte(nil), unsafe.Slice((*byte)(unsafe.Pointer(&info)), unsafe.Sizeof(info))...)
+	reply = append(reply, 1<<t.Slices-1)
+	for range t.Slices {
+		reply = append(reply, 1<<t.SubslicesPerSlice-1)
+	}
+	for range t.Subslices() {
+		for eus := t.EUsPerSubslice; eus > 0; eus -= 8 {
+			reply = append(reply, 1<<min(eus, 8)-1)
+		}
+	}
+	return reply
+}
+
+func (g *GPU) readRegister(r *uapi.RegRead) error {
+	if r.Offset&^uapi.RegRead8BWA != uapi.RenderTimestamp {
+		return syscall.EINVAL
+	}
+	r.Val = g.ticks()
+	return nil
+}
+
+// ticks reads the 36-bit timestamp counter, which follows the host's clock.
+func (g *GPU) ticks() uint64 {
+	elapsed, hz := time.Since(g.booted), uint64(g.device.TimestampHz)
+	const atBoot = 1 << 24
+	return (atBoot + uint64(elapsed/time.Second)*hz + uint64(elapsed%time.Second)*hz/1e9) % (1 << 36)
+}

@@ -1,0 +1,115 @@
+package sim
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"sync"
+
+	"clhost/gpu/command"
+	"clhost/gpu/device"
+	"clhost/gpu/isa"
+	"clhost/gpu/sim/eu"
+	"clhost/gpu/surface"
+)
+
+// surfaces is the binding and sampler tables of one dispatch. It implements eu.Surfaces.
+type surfaces struct {
+	gen     device.Gen
+	strict  bool
+	memory  *eu.Memory
+	hazards *hazards
+
+	surfaceHeap, dynamicHeap   heap
+	bindingTable, samplerTable uint64
+
+	// images and samplers hold parsed state, by index and by offset.
+	images, samplers sync.Map
+}
+
+// state returns the surface state at an index of the binding table.
+func (s *surfaces) state(index int) (p command.Packet, err error) {
+	entry, err := s.surfaceHeap.bytes(s.memory, "the binding table", s.bindingTable+4*uint64(index), 4)
+	if err != nil {
+		return p, err
+	}
+	offset, size := uint64(binary.LittleEndian.Uint32(entry)), uint64(command.Surface.Size(s.gen))
+	if offset%size != 0 {
+		return p, fmt.Errorf("its state at %#x is not aligned to %d bytes", offset, size)
+	}
+	return s.view(s.surfaceHeap, command.Surface, offset)
+}
+
+func (s *surfaces) view(h heap, l *command.Layout, offset uint64) (p command.Packet, err error) {
+	bytes, err := h.bytes(s.memory, l.Name, offset, uint64(l.Size(s.gen)))
+	if err != nil {
+		return p, err
+	}
+	if p = l.View(s.gen, bytes); s.strict {
+		err = p.CheckReserved()
+	}
+	return p, err
+}
+
+// trace shows the state that an interface descriptor asks to have prefetched.
+func (s *surfaces) trace(descriptor command.Packet, show func(command.Packet)) {
+	for index := range int(descriptor.Get(command.BindingCount)) {
+		if p, err := s.state(index); err == nil {
+			show(p)
+		}
+	}
+	if descriptor.On(command.SamplerCount) {
+		if p, err := s.view(s.dynamicHeap, command.Sampler, s.samplerTable); err == nil {
+			show(p)
+		}
+	}
+}
+
+// Buffer returns the extent of a buffer surface.
+func (s *surfaces) Buffer(index int) (address, size uint64, err error) {
+	p, err := s.state(index)
+	if err == nil && p.Get(command.SurfaceType) != command.SurfaceNull {
+		address, size = p.Get(command.SurfaceBase), p.BufferLength()*(p.Get(command.SurfacePitch)+1)
+		raw := p.Get(command.SurfaceFormat) == surface.Raw
+		err = firstBroken(
+			rule{p.Get(command.SurfaceType) != command.SurfaceBuffer, "untyped messages need a buffer"},
+			rule{s.strict && raw && (address|size)%4 != 0, "a raw buffer's address and size must be multiples of 4"},
+		)
+	}
+	if err != nil {
+		return 0, 0, fmt.Errorf("surface %d: %w", index, err)
+	}
+	return address, size, nil
+}
+
+// Image serves a sampler, typed or media block message.
+func (s *surfaces) Image(r *eu.ImageRequest) error {
+	im, err := cached(&s.images, r.Surface, s.parseImage)
+	if err == nil {
+		switch r.Kind {
+		case isa.MsgSample:
+			err = s.sample(im, r)
+		case isa.MsgTyped:
+			err = s.typed(im, r)
+		case isa.MsgMediaBlock:
+			err = cmp.Or(s.noteAccess(im, r), im.mediaBlock(r))
+		default:
+			err = firstBroken(rule{true, "typed atomics are not modelled"})
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("surface %d: %w", r.Surface, err)
+	}
+	return nil
+}
+
+func cached[K comparable, V any](cache *sync.Map, key K, parse func(K) (*V, error)) (*V, error) {
+	if v, ok := cache.Load(key); ok {
+		return v.(*V), nil
+	}
+	v, err := parse(key)
+	if err == nil {
+		cache.Store(key, v)
+	}
+	return v, err
+}

@@ -1,0 +1,154 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"clhost/gpu/command"
+	"clhost/gpu/device"
+	"clhost/gpu/isa"
+	"clhost/gpu/sim/eu"
+)
+
+// A walker is a GPGPU_WALKER with the state that it found.
+type walker struct {
+	eu.Dispatch
+	surfaces surfaces
+}
+
+func (s *streamer) dispatch(p command.Packet) error {
+	gen := s.device.Gen
+	at := int(p.Get(command.WalkerDescriptor)) * command.Descriptor.Size(gen)
+	switch {
+	case !s.compute:
+		return errors.New("GPGPU_WALKER needs PIPELINE_SELECT to choose GPGPU")
+	case s.vfe == nil:
+		return errors.New("GPGPU_WALKER needs MEDIA_VFE_STATE")
+	case at+command.Descriptor.Size(gen) > len(s.descriptors):
+		return errors.New("GPGPU_WALKER names an interface descriptor that is not loaded")
+	}
+	descriptor, vfe := command.Descriptor.View(gen, s.descriptors[at:]), command.VFEState.View(gen, s.vfe)
+	s.trace(descriptor)
+	if err := s.checkDispatch(p, descriptor, vfe); err != nil {
+		return fmt.Errorf("GPGPU_WALKER: %w", err)
+	}
+	w := &walker{Dispatch: eu.Dispatch{
+		Memory: s.memory, Stop: s.stop, Profile: s.options.Profile,
+		InstructionBase: s.heaps[command.InstructionHeap].base, KernelStart: descriptor.Get(command.KernelStart),
+		GeneralBase:  s.heaps[command.GeneralHeap].base,
+		BindingTable: uint32(descriptor.Get(command.BindingTable)), SamplerState: uint32(descriptor.Get(command.SamplerTable)),
+		SIMD: 8 << p.Get(command.WalkerSIMD), RightMask: uint32(p.Get(command.WalkerRightMask)),
+		LocalBytes: int(command.LocalMemoryBytes(gen, descriptor.Get(command.LocalMemorySize))),
+		Barrier:    descriptor.On(command.BarrierEnable),
+		Control: uint32(descriptor.Get(command.RoundingMode)<<isa.ControlRoundShift |
+			descriptor.Get(command.SingleProgramFlow)*isa.ControlSingleFlow),
+	}}
+	if w.ScratchStart = vfe.Get(command.VFEScratchBase); w.ScratchStart != 0 {
+		w.ScratchBytes = int(command.ScratchBytes(gen, vfe.Get(command.VFEScratchSize)))
+	}
+	w.surfaces = surfaces{
+		gen: gen, strict: s.options.Strict, memory: s.memory, hazards: &s.hazards,
+		surfaceHeap: s.heaps[command.SurfaceHeap], dynamicHeap: s.heaps[command.DynamicHeap],
+		bindingTable: uint64(w.BindingTable), samplerTable: uint64(w.SamplerState),
+	}
+	w.Surfaces = &w.surfaces
+	var err error
+	if w.Payloads, err = s.payloads(p, descriptor); err != nil {
+		return err
+	}
+	if s.options.Trace != nil {
+		w.surfaces.trace(descriptor, s.options.Trace)
+	}
+	for i := range 3 {
+		w.GroupStart[i], w.GroupEnd[i] = uint32(p.Get(command.WalkerStart[i])), uint32(p.Get(command.WalkerEnd[i]))
+		if p.On(command.WalkerFromRegisters) {
+			w.GroupEnd[i] = s.register(command.RegisterDispatchX + 4*uint64(i))
+		}
+	}
+	s.walkers = append(s.walkers, w)
+	return nil
+}
+
+// payloads returns each thread's registers from r1 on.
+func (s *streamer) payloads(p, descriptor command.Packet) ([][]byte, error) {
+	threads := descriptor.Get(command.GroupThreads)
+	own := descriptor.Get(command.PerThreadRegisters) * command.RegisterBytes
+	shared := descriptor.Get(command.CrossThreadRegisters) * command.RegisterBytes
+	data, indirect := s.curbe, p.On(command.WalkerPayloadSize)
+	if indirect {
+		var err error
+		data, err = s.heaps[command.IndirectHeap].bytes(s.memory, "the walker's payload", p.Get(command.WalkerPayloadStart), p.Get(command.WalkerPayloadSize))
+		if err != nil {
+			return nil, err
+		}
+	}
+	if need := shared + threads*own; need > uint64(len(data)) {
+		return nil, fmt.Errorf("GPGPU_WALKER has %d bytes of payload, and its threads read %d", len(data), need)
+	}
+	payloads, all := make([][]byte, threads), make([]byte, 0, threads*(own+shared))
+	for thread := range threads {
+		first, second := data[:shared], data[shared+thread*own:][:own]
+		if indirect {
+			first, second = second, first
+		}
+		all = append(append(all, first...), second...)
+		payloads[thread] = all[thread*(own+shared):]
+	}
+	return payloads, nil
+}
+
+// finishWalkers runs the walkers that have been dispatched. Hardware lets them
+// overlap, so in strict mode the last runs first, and a missing stall shows.
+func (s *streamer) finishWalkers() error {
+	walkers := s.walkers
+	s.walkers = s.walkers[:0]
+	if s.options.Strict {
+		slices.Reverse(walkers)
+	}
+	for _, w := range walkers {
+		if err := s.runWalker(w); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *streamer) runWalker(w *walker) error {
+	s.current = w
+	defer func() { s.current = nil }()
+	var total eu.Stats
+	for _, box := range boxes(s.device.Gen, w.GroupStart, w.GroupEnd) {
+		w.GroupStart, w.GroupEnd = box[0], box[1]
+		stats, err := s.machine.Run(&w.Dispatch)
+		if err != nil {
+			return w.explain(err)
+		}
+		total.Instructions += stats.Instructions
+		total.Messages += stats.Messages
+		total.Cycles += stats.Cycles
+		total.Profile = append(total.Profile, stats.Profile...)
+	}
+	s.hazards.endDispatch()
+	if s.options.Stats != nil {
+		s.options.Stats(Stats{w.label().Name, total})
+	}
+	return nil
+}
+
+// boxes returns the groups that a walker visits, as starts and ends. Before
+// Gen8 its counters roll over to 0, so it covers the rest of its first row,
+// the rest of its first plane and then whole planes.
+func boxes(gen device.Gen, start, end [3]uint32) [][2][3]uint32 {
+	all := [][2][3]uint32{{start, end}}
+	if gen < device.Gen8 && start[0]|start[1] != 0 {
+		all = [][2][3]uint32{
+			{start, {end[0], min(start[1]+1, end[1]), min(start[2]+1, end[2])}},
+			{{0, start[1] + 1, start[2]}, {end[0], end[1], min(start[2]+1, end[2])}},
+			{{0, 0, start[2] + 1}, end},
+		}
+	}
+	return slices.DeleteFunc(all, func(b [2][3]uint32) bool {
+		return b[0][0] >= b[1][0] || b[0][1] >= b[1][1] || b[0][2] >= b[1][2]
+	})
+}
