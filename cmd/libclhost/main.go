@@ -1,0 +1,54 @@
+// Command libclhost is the driver, libclhost.so. Build it with make, which passes the
+// runtime settings that keep the application's signal handlers safe.
+package main
+
+import (
+	"fmt"
+	"os"
+	"sync"
+
+	"clhost/abi"
+	"clhost/gpu/i915"
+	"clhost/gpu/sim"
+	"clhost/host/builder"
+	"clhost/host/cl"
+	"clhost/host/icd"
+)
+
+// version is set by the linker.
+var version = "0.0.0"
+
+func init() { icd.Platform = sync.OnceValue(newPlatform) }
+
+func main() {}
+
+func newPlatform() *cl.Platform {
+	config := cl.Config{
+		Compiler: compiler{}, Version: version, Stdout: icd.Stdout, Stderr: os.Stderr, BeforeLaunch: icd.AdoptSignalHandlers,
+	}
+	if name := os.Getenv("CLHOST_SIM"); name != "" {
+		var err error
+		if config.GPU, err = sim.Open(name); err != nil {
+			fmt.Fprintln(os.Stderr, "clhost: CLHOST_SIM:", err)
+		}
+		config.Simulated = true
+		return cl.NewPlatform(config)
+	}
+	for _, found := range i915.Discover() {
+		if found.Err == nil {
+			config.GPU = found.Device
+			break
+		}
+	}
+	return cl.NewPlatform(config)
+}
+
+type compiler struct{ builder.Driver }
+
+// Compile leaves the application's thread, whose signals must not land on the guest's stack.
+func (c compiler) Compile(request *abi.Request) *abi.Reply {
+	icd.AdoptSignalHandlers()
+	reply := make(chan *abi.Reply)
+	go func() { reply <- c.Driver.Compile(request) }()
+	return <-reply
+}

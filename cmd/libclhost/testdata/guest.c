@@ -1,0 +1,185 @@
+// An application with habits that a Go runtime dislikes. Its argument names one.
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "session.h"
+
+enum { WORDS = 4096 };
+
+// round_trip makes objects, launches on them, checks the result and releases them.
+static void round_trip(size_t words, int n) {
+	static const int zeros[WORDS];
+	int result[WORDS];
+	cl_event done;
+	cl_kernel kernel = make_kernel("add");
+	cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, words * sizeof(int), (void *)zeros, NULL);
+	OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+	OK(clSetKernelArg(kernel, 1, sizeof n, &n));
+	OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &words, NULL, 0, NULL, &done));
+	OK(clReleaseKernel(kernel));
+	OK(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, words * sizeof(int), result, 1, &done, NULL));
+	OK(clReleaseMemObject(buffer));
+	OK(clReleaseEvent(done));
+	CHECK(result[0] == n && result[words - 1] == n);
+}
+
+static atomic_int caught[NSIG];
+
+// It needs far more stack than a goroutine starts with, and does not ask for the alternate one.
+static void handler(int number) {
+	volatile char scribble[16 << 10];
+	for (size_t i = 0; i < sizeof scribble; i++) scribble[i] = -1;
+	caught[number]++;
+}
+
+static const int signals[] = {SIGINT, SIGURG, SIGSEGV, SIGPIPE, SIGALRM, SIGPROF};
+enum { SIGNALS = sizeof signals / sizeof *signals };
+
+static void install_handlers(void) {
+	for (int i = 0; i < SIGNALS; i++) signal(signals[i], handler);
+}
+
+static void work_under_signals(void) {
+	struct itimerval often = {{0, 200}, {0, 200}};
+	setitimer(ITIMER_REAL, &often, NULL);
+	setitimer(ITIMER_PROF, &often, NULL);
+	int rounds = 0;
+	for (; rounds < 200 || caught[SIGPROF] < 10; rounds++) {
+		round_trip(WORDS, rounds);
+		for (int i = 0; i < 4; i++) raise(signals[i]);
+	}
+	for (int i = 0; i < 4; i++) CHECK(caught[signals[i]] == rounds);
+	CHECK(caught[SIGALRM] > 0);
+}
+
+static void handlers_before_loading(void) {
+	install_handlers();
+	open_queue();
+	work_under_signals();
+}
+
+static void handlers_after_loading(void) {
+	open_queue();
+	round_trip(1, 1);
+	install_handlers();
+	work_under_signals();
+}
+
+// A signal that all the application's threads block must stay pending for sigwait.
+static void blocked_signal(void) {
+	open_queue();
+	round_trip(WORDS, 1);
+	sigset_t set;
+	int number;
+	sigemptyset(&set);
+	sigaddset(&set, SIGTERM);
+	pthread_sigmask(SIG_BLOCK, &set, NULL);
+	kill(getpid(), SIGTERM);
+	round_trip(WORDS, 2);
+	CHECK(sigwait(&set, &number) == 0 && number == SIGTERM);
+}
+
+static void fork_child(void) {
+	open_queue();
+	round_trip(1, 1);
+	int status;
+	if (fork() == 0) {
+		CHECK(clFinish(queue) == CL_OUT_OF_RESOURCES);
+		CHECK(clCreateBuffer(context, 0, 4, NULL, &status) == NULL && status == CL_OUT_OF_RESOURCES);
+		exit(0);
+	}
+	CHECK(wait(&status) > 0 && status == 0);
+	round_trip(1, 2);
+}
+
+static void exit_in_flight(void) {
+	open_queue();
+	int zero = 0;
+	size_t one = 1;
+	cl_kernel kernel = make_kernel("spin");
+	cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof zero, &zero, NULL);
+	OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+	OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, NULL, 0, NULL, NULL));
+	OK(clFlush(queue));
+	usleep(20000);
+}
+
+// Without the loader, the library serves the API by itself, and survives dlclose.
+static void direct(void) {
+	for (int i = 0; i < 2; i++) {
+		void *library = dlopen(getenv("OCL_ICD_VENDORS"), RTLD_NOW);
+		CHECK(library);
+		__typeof__(clGetPlatformIDs) *list = dlsym(library, "clGetPlatformIDs");
+		__typeof__(clGetPlatformInfo) *query = dlsym(library, "clGetPlatformInfo");
+		__typeof__(clRetainMemObject) *retain = dlsym(library, "clRetainMemObject");
+		char name[16];
+		OK(list(1, &platform, NULL));
+		OK(query(platform, CL_PLATFORM_NAME, sizeof name, name, NULL));
+		CHECK(strcmp(name, "clhost") == 0);
+		CHECK(query(platform, CL_PLATFORM_NAME, 3, name, NULL) == CL_INVALID_VALUE);
+		CHECK(retain(NULL) == CL_INVALID_MEM_OBJECT);
+		CHECK(retain((cl_mem)name) == CL_INVALID_MEM_OBJECT);
+		CHECK(retain((cl_mem)platform) == CL_INVALID_MEM_OBJECT);
+		CHECK(dlclose(library) == 0);
+	}
+}
+
+static void stale_handle(void) {
+	open_queue();
+	cl_mem buffer = clCreateBuffer(context, 0, 4, NULL, NULL);
+	OK(clReleaseMemObject(buffer));
+	CHECK(clCreateBuffer(context, 0, 4, NULL, NULL) != buffer);
+	CHECK(clReleaseMemObject(buffer) == CL_INVALID_MEM_OBJECT);
+}
+
+static void *some_round_trips(void *id) {
+	for (int i = 0; i < 50; i++) round_trip(64, (intptr_t)id + i);
+	return NULL;
+}
+
+static void threads(void) {
+	open_queue();
+	round_trip(1, 1);
+	pthread_t all[8];
+	for (intptr_t i = 0; i < 8; i++) pthread_create(&all[i], NULL, some_round_trips, (void *)(100 * i));
+	for (int i = 0; i < 8; i++) pthread_join(all[i], NULL);
+}
+
+static long resident_kilobytes(void) {
+	long pages;
+	FILE *f = fopen("/proc/self/statm", "r");
+	CHECK(fscanf(f, "%*d %ld", &pages) == 1);
+	fclose(f);
+	return pages * 4;
+}
+
+static void flat_memory(void) {
+	open_queue();
+	long settled = 0;
+	for (int i = 0; i < 100000; i++) {
+		if (i == 30000) settled = resident_kilobytes();
+		round_trip(1, i);
+	}
+	CHECK(resident_kilobytes() < settled + 4096);
+}
+
+int main(int argc, char **argv) {
+#define HABIT(name) \
+	if (argc == 2 && strcmp(argv[1], #name) == 0) return name(), 0
+	HABIT(handlers_before_loading);
+	HABIT(handlers_after_loading);
+	HABIT(blocked_signal);
+	HABIT(fork_child);
+	HABIT(exit_in_flight);
+	HABIT(direct);
+	HABIT(stale_handle);
+	HABIT(threads);
+	HABIT(flat_memory);
+	return 2;
+}
