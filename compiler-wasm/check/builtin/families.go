@@ -1,0 +1,236 @@
+package builtin
+
+import (
+	"strings"
+
+	"clhost/compiler-wasm/spirv"
+	"clhost/compiler-wasm/types"
+)
+
+// families lists the functions whose names are put together from parts.
+var families = [...]struct {
+	prefix string
+	lookup func(rest string) (Function, bool)
+}{
+	{"convert_", conversion},
+	{"as_", reinterpretation},
+	{"vload", vectorLoad},
+	{"vstore", vectorStore},
+	{"atomic_", atomic},
+	{"atom_", legacyAtomic},
+	{"work_group_", workGroup},
+	{"sub_group_", subgroup},
+	{"intel_sub_group_block_", block},
+	{"__builtin_", libraryAlias},
+}
+
+// rounding reads a whole suffix such as _rte, which may be empty.
+func rounding(suffix string) (mode uint8, ok bool) {
+	for i, known := range [...]string{"", "_rte", "_rtz", "_rtp", "_rtn"} {
+		if suffix == known {
+			return uint8(i), true
+		}
+	}
+	return 0, false
+}
+
+func conversion(rest string) (f Function, ok bool) {
+	f.Class = Convert
+	f.Result, rest = types.CutArithmetic(rest)
+	rest, f.Saturate = strings.CutPrefix(rest, "_sat")
+	f.Rounding, ok = rounding(rest)
+	return f, ok && (f.Result.IsInteger() || f.Result.IsFloat() && !f.Saturate)
+}
+
+func reinterpretation(rest string) (Function, bool) {
+	t := types.Predeclared(rest)
+	return Function{Class: As, Result: t}, t.IsArithmetic() && t&types.Atomic == 0
+}
+
+// cutMemoryForm reads what follows vload or vstore.
+func cutMemoryForm(rest string) (width uint8, half, aligned bool, suffix string) {
+	if rest, aligned = strings.CutPrefix(rest, "a_half"); !aligned {
+		rest, half = strings.CutPrefix(rest, "_half")
+	}
+	lanes, suffix := types.CutLanes(rest)
+	return uint8(lanes), half || aligned, aligned, suffix
+}
+
+func vectorLoad(rest string) (Function, bool) {
+	width, half, aligned, suffix := cutMemoryForm(rest)
+	f := Function{Class: Load, Signatures: "fN l &h", Width: width}
+	switch {
+	case !half:
+		f.Signatures, f.Kinds, f.Ops[0] = "TN l &T", numbers, spirv.CLVloadn
+	case width == 1:
+		f.Ops[0] = spirv.CLVloadHalf
+	case aligned:
+		f.Ops[0] = spirv.CLVloadaHalfn
+	default:
+		f.Ops[0] = spirv.CLVloadHalfn
+	}
+	return f, suffix == "" && (half || width > 1)
+}
+
+func vectorStore(rest string) (f Function, ok bool) {
+	width, half, aligned, suffix := cutMemoryForm(rest)
+	f = Function{Class: Store, Signatures: "v TN l *h", Kinds: float | double, Width: width}
+	switch {
+	case !half:
+		f.Signatures, f.Kinds, f.Ops[0] = "v TN l *T", numbers, spirv.CLVstoren
+		return f, suffix == "" && width > 1
+	case width == 1:
+		f.Ops[0] = spirv.CLVstoreHalf
+	case aligned:
+		f.Ops[0] = spirv.CLVstoreaHalfn
+	default:
+		f.Ops[0] = spirv.CLVstoreHalfn
+	}
+	// Each form is followed by its twin that takes a rounding mode.
+	if f.Rounding, ok = rounding(suffix); f.Rounding != 0 {
+		f.Ops[0]++
+	}
+	return f, ok
+}
+
+// atomicUpdate returns the operations of add, min and the like, or zeros.
+func atomicUpdate(name string) ops {
+	switch name {
+	case "add":
+		return ops{uint16(spirv.OpAtomicIAdd)}
+	case "sub":
+		return ops{uint16(spirv.OpAtomicISub)}
+	case "and":
+		return ops{uint16(spirv.OpAtomicAnd)}
+	case "or":
+		return ops{uint16(spirv.OpAtomicOr)}
+	case "xor":
+		return ops{uint16(spirv.OpAtomicXor)}
+	case "min":
+		return ops{0, uint16(spirv.OpAtomicSMin), uint16(spirv.OpAtomicUMin)}
+	case "max":
+		return ops{0, uint16(spirv.OpAtomicSMax), uint16(spirv.OpAtomicUMax)}
+	}
+	return ops{}
+}
+
+func legacyAtomic(name string) (Function, bool) {
+	f := Function{Class: Atomic, Signatures: "T @T T", Kinds: int32s | int64s, Ops: atomicUpdate(name)}
+	switch name {
+	case "xchg":
+		f.Kinds, f.Ops[0] = f.Kinds|float, uint16(spirv.OpAtomicExchange)
+	case "inc":
+		f.Signatures, f.Ops[0] = "T @T", uint16(spirv.OpAtomicIIncrement)
+	case "dec":
+		f.Signatures, f.Ops[0] = "T @T", uint16(spirv.OpAtomicIDecrement)
+	case "cmpxchg":
+		f.Signatures, f.Ops[0] = "T @T T T", uint16(spirv.OpAtomicCompareExchange)
+	}
+	return f, f.Ops != ops{}
+}
+
+func atomic(name string) (Function, bool) {
+	if f, ok := legacyAtomic(name); ok {
+		return f, true
+	}
+	name, explicit := strings.CutSuffix(name, "_explicit")
+	f := Function{Class: OrderedAtomic, Kinds: int32s | int64s | float | double, Needs: Version2}
+	signature, orders := "", " u"
+	switch name {
+	case "init":
+		signature, f.Ops[0] = "v @A T", uint16(spirv.OpStore)
+	case "load":
+		signature, f.Ops[0] = "T @A", uint16(spirv.OpAtomicLoad)
+	case "store":
+		signature, f.Ops[0] = "v @A T", uint16(spirv.OpAtomicStore)
+	case "exchange":
+		signature, f.Ops[0] = "T @A T", uint16(spirv.OpAtomicExchange)
+	case "compare_exchange_strong", "compare_exchange_weak":
+		signature, orders, f.Ops[0] = "b @A *T T", " u u", uint16(spirv.OpAtomicCompareExchange)
+	case "flag_test_and_set":
+		signature, f.Kinds, f.Ops[0] = "b @A", 1<<types.Int, uint16(spirv.OpAtomicFlagTestAndSet)
+	case "flag_clear":
+		signature, f.Kinds, f.Ops[0] = "v @A", 1<<types.Int, uint16(spirv.OpAtomicFlagClear)
+	default:
+		if update, found := strings.CutPrefix(name, "fetch_"); found {
+			signature, f.Kinds, f.Ops = "T @A T", int32s|int64s, atomicUpdate(update)
+		}
+	}
+	f.Signatures, f.Mode = signature, uint16(strings.Count(signature, " "))
+	if explicit {
+		f.Signatures = signature + orders + "|" + signature + orders + " u"
+	}
+	return f, f.Ops != ops{} && (!explicit || name != "init")
+}
+
+func workGroup(name string) (Function, bool) {
+	return group(name, "T T l|T T l l|T T l l l", spirv.ScopeWorkgroup, WorkGroupCollectives)
+}
+
+func subgroup(name string) (Function, bool) {
+	return group(name, "T T u", spirv.ScopeSubgroup, Subgroups)
+}
+
+func group(name, broadcast string, scope uint8, needs Feature) (Function, bool) {
+	f := Function{Class: Collective, Signatures: "T T", Kinds: groupKinds, Scope: scope, Needs: needs}
+	switch name {
+	case "all":
+		f.Class, f.Signatures, f.Kinds, f.Ops[0] = Vote, "i i", 0, uint16(spirv.OpGroupAll)
+	case "any":
+		f.Class, f.Signatures, f.Kinds, f.Ops[0] = Vote, "i i", 0, uint16(spirv.OpGroupAny)
+	case "broadcast":
+		f.Class, f.Signatures, f.Ops[0] = Broadcast, broadcast, uint16(spirv.OpGroupBroadcast)
+	}
+	for mode, prefix := range [...]string{
+		spirv.GroupOperationReduce: "reduce_", spirv.GroupOperationInclusiveScan: "scan_inclusive_", spirv.GroupOperationExclusiveScan: "scan_exclusive_",
+	} {
+		switch name {
+		case prefix + "add":
+			f.Mode, f.Ops = uint16(mode), ops{uint16(spirv.OpGroupFAdd), uint16(spirv.OpGroupIAdd), uint16(spirv.OpGroupIAdd)}
+		case prefix + "min":
+			f.Mode, f.Ops = uint16(mode), ops{uint16(spirv.OpGroupFMin), uint16(spirv.OpGroupSMin), uint16(spirv.OpGroupUMin)}
+		case prefix + "max":
+			f.Mode, f.Ops = uint16(mode), ops{uint16(spirv.OpGroupFMax), uint16(spirv.OpGroupSMax), uint16(spirv.OpGroupUMax)}
+		}
+	}
+	return f, f.Ops != ops{}
+}
+
+func block(rest string) (Function, bool) {
+	f := Function{Class: Block, Signatures: "uN #u|uN r i2", Ops: ops{uint16(spirv.OpSubgroupBlockReadINTEL)}, Needs: IntelSubgroups}
+	rest, found := strings.CutPrefix(rest, "read")
+	if !found {
+		rest, found = strings.CutPrefix(rest, "write")
+		f.Signatures, f.Ops[0] = "v #u uN|v w i2 uN", uint16(spirv.OpSubgroupBlockWriteINTEL)
+	}
+	lanes, rest := types.CutLanes(strings.TrimPrefix(rest, "_ui"))
+	f.Width = uint8(lanes)
+	return f, found && rest == "" && lanes != 3 && lanes != 16
+}
+
+// libraryAlias finds clang's names for C's library functions, such as __builtin_fabsf and __builtin_clzl.
+func libraryAlias(name string) (Function, bool) {
+	if base := strings.TrimSuffix(strings.TrimSuffix(name, "l"), "l"); base == "clz" || base == "ctz" || base == "popcount" {
+		f, _ := lookupRow(base)
+		f.Kinds, f.Sizes, f.Result = 1<<types.UInt, scalar, types.IntType
+		if base != name {
+			f.Kinds = 1 << types.ULong
+		}
+		return f, true
+	}
+	if name == "" || name[0] == '_' {
+		return Function{}, false
+	}
+	f, found := lookupRow(name)
+	if found && f.Class == Predicate {
+		return f, true
+	}
+	kind := double
+	if !found && len(name) > 1 {
+		f, found = lookupRow(strings.TrimSuffix(name, "f"))
+		kind = float
+	}
+	found = found && f.Class == Extended && f.Kinds == floats
+	f.Kinds, f.Sizes = kind, scalar
+	return f, found
+}
