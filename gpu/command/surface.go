@@ -19,6 +19,7 @@ var (
 	SurfaceQPitch = Surface.field("Surface QPitch", at(gen8, 1, 14, 0))
 	SurfaceMOCS   = Surface.field("MOCS", at(gen7, 5, 19, 16), at(gen8, 1, 30, 24))
 	_             = Surface.flag("Enable Unorm Path In Color Pipe", gen11, 1, 31)
+	_             = Surface.flag("Sample Tap Discard Disable", gen11, 1, 15)
 	// Width, height, depth and pitch are each stored less one.
 	SurfaceWidth      = Surface.field("Width", at(gen7, 2, 13, 0))
 	SurfaceHeight     = Surface.field("Height", at(gen7, 2, 29, 16))
@@ -101,6 +102,7 @@ var (
 		Sampler.field("TCZ Address Control Mode", at(gen7, 3, 2, 0)),
 	}
 	SamplerUnnormalized = Sampler.flag("Non-normalized Coordinate Enable", gen7, 3, 10)
+	_                   = Sampler.field("Trilinear Filter Quality", at(gen7, 3, 12, 11))
 	// SamplerRounding has a bit for minifying and one for magnifying, for R, V and then U.
 	SamplerRounding = Sampler.field("Address Rounding Enable", at(gen7, 3, 18, 13))
 )

@@ -35,6 +35,8 @@ var userRegisters = [...]registerRange{
 	{command.RegisterScratch1, command.RegisterScratch1, device.Gen75, device.Gen75, 1 << 27},
 	{command.RegisterRowChicken3, command.RegisterRowChicken3, device.Gen75, device.Gen75, 1<<22 | 1<<6},
 	{0xb118, 0xb118, device.Gen8, device.Gen11, 0},  // L3SQCREG4
+	{0xe18c, 0xe18c, device.Gen11, device.Gen11, 0}, // SAMPLER_MODE
+	{0xe5f4, 0xe5f4, device.Gen11, device.Gen11, 0}, // HDC_MODE
 	{0xe404, 0xe404, device.Gen9, device.Gen9, 0},   // thread arbitration
 	{0xe48c, 0xe48c, device.Gen11, device.Gen11, 0}, // thread arbitration
 }
@@ -62,7 +64,7 @@ func checkPrivilege(gen device.Gen, p command.Packet) error {
 	case command.StoreRegisterMem:
 		return checkRegister(gen, p.Get(command.StoreMemRegister), 0)
 	case command.PipeControl:
-		if p.On(command.Notify) || p.On(command.PostSync) && p.On(command.PostSyncGlobal) {
+		if gen < device.Gen8 && p.On(command.Notify) || p.On(command.PostSync) && p.On(command.PostSyncGlobal) {
 			return errors.New("interrupts and writes to the global address space are privileged")
 		}
 	case command.BatchBufferStart:
