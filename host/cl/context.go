@@ -14,6 +14,7 @@ type Context struct {
 	notify       func(string)
 	destructors  destructors[*Context]
 	svm          svmHeap
+	spares       spares
 
 	// mu guards the context's queues and events; progress wakes those who wait for one.
 	mu       sync.Mutex
@@ -49,6 +50,9 @@ func (c *Context) destroy() {
 	c.destructors.run(c)
 	for _, block := range c.svm.blocks {
 		block.allocation.drop()
+	}
+	for _, b := range c.spares.buffers {
+		discard(b)
 	}
 }
 

@@ -42,7 +42,7 @@ func (c *Context) loadExecutable(image *zebin.Program) (*executable, error) {
 
 func (x *executable) unload() {
 	if x != nil {
-		_ = x.loaded.Close() // a failure leaves nothing to undo
+		discard(x.loaded)
 	}
 }
 

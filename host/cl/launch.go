@@ -113,13 +113,12 @@ type runner struct {
 	printf *i915.Buffer // nil until a kernel prints
 }
 
-// close has nobody to report a failure to, and nothing to undo.
 func (r *runner) close() {
 	if r.stream != nil {
-		_ = r.stream.Close()
+		discard(r.stream)
 	}
 	if r.printf != nil {
-		_ = r.printf.Close()
+		discard(r.printf)
 	}
 }
 

@@ -2,6 +2,7 @@ package cl_test
 
 import (
 	"encoding/binary"
+	"errors"
 	"sync"
 	"testing"
 	"time"
@@ -9,7 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"clhost/gpu/sim"
 	"clhost/host/cl"
+	"clhost/test/kerneltest"
 )
 
 func (r rig) write(q *cl.Queue, m *cl.Mem, value byte, waits ...*cl.Event) *cl.Event {
@@ -171,4 +174,16 @@ func TestObjectsOutliveTheirCommands(t *testing.T) {
 	require.NoError(t, gate.SetUserStatus(cl.COMPLETE))
 	require.NoError(t, gate.Release())
 	assert.Equal(t, []string{"last registered", "first registered", "context"}, []string{<-ends, <-ends, <-ends})
+}
+
+func BenchmarkQueuedLaunch(b *testing.B) {
+	d := kerneltest.Open(b, kerneltest.Ocloc(b), "cfl", func(o *sim.Options) { o.Strict = false })
+	k, err := d.Build("kernel void nothing(void) {}", "").CreateKernel("nothing")
+	require.NoError(b, err)
+	b.ReportAllocs()
+	for range b.N {
+		e, _ := d.Queue.EnqueueTask(k, nil)
+		_ = e.Release()
+	}
+	require.NoError(b, errors.Join(d.Queue.Finish(), k.Release()))
 }
