@@ -130,6 +130,9 @@ const (
 
 // Lookup finds the built-in function called name.
 func Lookup(name string) (Function, bool) {
+	if f, found := lookupRow(name); found {
+		return f, true
+	}
 	for i := range families {
 		if rest, found := strings.CutPrefix(name, families[i].prefix); found {
 			if f, found := families[i].lookup(rest); found {
@@ -137,7 +140,7 @@ func Lookup(name string) (Function, bool) {
 			}
 		}
 	}
-	return lookupRow(name)
+	return Function{}, false
 }
 
 func lookupRow(name string) (Function, bool) {
