@@ -6,5 +6,5 @@ import "embed"
 
 // Sources has each .cl file, which is compiled alone, and the headers that they include.
 //
-//go:embed *
+//go:embed *.cl *.h real
 var Sources embed.FS
