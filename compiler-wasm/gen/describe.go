@@ -13,7 +13,7 @@ import (
 )
 
 // describe puts together what the binary says of a kernel.
-func (g *Generator) describe(kernel *ir.Kernel, lowered *lower.Kernel, code *emit.Code) zebin.Kernel {
+func (g *Generator) describe(kernel *ir.Kernel, lowered *lower.Kernel, code *emit.Code, scratch int) zebin.Kernel {
 	k := lowered.Interface
 	k.Name, k.Code, k.Lines, k.Relocations = kernel.Name, code.Bytes, code.Lines, g.relocations(code.Symbols)
 	k.Attributes = zebin.Attributes{
@@ -27,7 +27,7 @@ func (g *Generator) describe(kernel *ir.Kernel, lowered *lower.Kernel, code *emi
 		k.Env.Barriers = 1
 	}
 	k.PerThread = []zebin.PerThreadArg{{Type: zebin.LocalID, Size: uint32(3 * lower.LocalIDBytes(g.code.Width))}}
-	if scratch := g.code.SpillBytes + int(lowered.PrivateBytes)*g.code.Width; scratch > 0 {
+	if scratch > 0 {
 		k.Memory = []zebin.MemoryBuffer{zebin.Scratch(uint32(scratch))}
 	}
 	for i := range kernel.Args {

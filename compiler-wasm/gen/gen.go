@@ -77,6 +77,10 @@ func (g *Generator) Kernel(kernel *ir.Kernel, f *ir.Func) (abi.KernelReport, err
 	if err := g.allocate(kernel, lowered); err != nil {
 		return abi.KernelReport{}, err
 	}
+	scratch := g.code.SpillBytes + int(lowered.PrivateBytes)*g.code.Width
+	if g.device.Gen == device.Gen7 {
+		g.code.SpreadScratch(scratch)
+	}
 	g.Stage = "interleave"
 	g.scheduler.Interleave(&g.code)
 	g.Stage = "encode"
@@ -87,7 +91,7 @@ func (g *Generator) Kernel(kernel *ir.Kernel, f *ir.Func) (abi.KernelReport, err
 	if err != nil {
 		return abi.KernelReport{}, err
 	}
-	g.Program.Kernels = append(g.Program.Kernels, g.describe(kernel, lowered, &code))
+	g.Program.Kernels = append(g.Program.Kernels, g.describe(kernel, lowered, &code, scratch))
 	return abi.KernelReport{
 		Name: kernel.Name, SIMD: uint32(g.code.Width), Instructions: uint32(code.Instructions), Registers: uint32(g.code.Registers),
 		SpillBytes: uint32(g.code.SpillBytes), LocalBytes: lowered.Interface.Env.LocalBytes,

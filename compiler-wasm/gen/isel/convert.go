@@ -89,3 +89,26 @@ func (s *Selector) changeHalf(dst, src mach.Operand) {
 	}
 	s.halves(s.inst(op, dst, src, none))
 }
+
+// insert overwrites a byte or word of a dword. A chain of them shares one copy.
+func (s *Selector) insert(v ir.Value, in *ir.Inst) {
+	t := isa.UB
+	if in.Aux>>8 == 2 {
+		t = isa.UW
+	}
+	piece := s.source(in.Args[1])
+	if piece.Kind == mach.Immediate {
+		piece = mach.Imm(isa.UW, piece.Bits&(1<<(8*t.Size())-1))
+	} else {
+		piece = piece.Part(t, 0)
+	}
+	whole := in.Args[0]
+	if s.folded(whole, ir.OpInsert) != nil && s.flow.Divergent[whole] == s.flow.Divergent[v] {
+		s.values[whole].home = s.values[v].home
+		s.alias(v, s.register(whole))
+	} else {
+		src := s.source(whole)
+		s.move(s.result(v), src)
+	}
+	s.move(s.values[v].at.Part(t, int(in.Aux&0xff)/t.Size()), piece)
+}

@@ -12,8 +12,7 @@ import (
 
 // Places in r0.
 const (
-	barrierID      = 2 * 4
-	scratchPointer = 5 * 4
+	barrierID = 2 * 4
 	// The low bits of the scratch pointer hold the thread's id.
 	scratchPointerMask = ^uint32(0x3ff)
 )
@@ -122,7 +121,7 @@ func (s *Selector) laneValues() {
 	}
 	// Private memory follows the spills in the thread's scratch space.
 	thread, stride := s.temporary(isa.UD, true), s.inRegister(dword(int32(s.k.PrivateBytes)))
-	s.emit(isa.And, thread, header(scratchPointer), mach.Imm(isa.UD, scratchPointerMask))
+	s.emit(isa.And, thread, mach.ScratchPointer, mach.Imm(isa.UD, scratchPointerMask))
 	s.emit(isa.Add, thread, thread, mach.Operand{Kind: mach.SpillSize, Type: isa.UD})
 	base := s.result(s.k.PrivateBase)
 	s.emit(isa.Mul, base, stride, lanes)

@@ -93,7 +93,10 @@ func (s *Selector) dispatch(v ir.Value, r *request) {
 	}
 	s.values[v].at = reply
 	for channel := 0; channel < lanes; channel += step {
-		part := reply.Plus(channel * max(int(r.Size), 4))
+		part := reply
+		if replyRegisters > 0 {
+			part = reply.Plus(channel * max(int(r.Size), 4))
+		}
 		scattered := parts > 1 && replyRegisters > 0 && r.Rows() > 1
 		if scattered {
 			part = s.registers(replyRegisters, false)

@@ -121,6 +121,8 @@ func (s *Selector) foldable(v ir.Value, in *ir.Inst, uses int32) bool {
 		return true
 	case ir.OpFMul:
 		return uses == 1 && in.Flags&ir.Contract != 0
+	case ir.OpInsert:
+		return uses == 1
 	case ir.OpFMax:
 		return uses == 1 && s.isFloat(in.Args[1], 0)
 	case ir.OpOr:
@@ -165,6 +167,8 @@ func (s *Selector) compute(v ir.Value) {
 	case op == ir.OpSpread:
 		src := s.source(in.Args[0])
 		s.move(s.result(v), src)
+	case op == ir.OpInsert:
+		s.insert(v, in)
 	case op == ir.OpExtract:
 		s.extract(v, in)
 	case op == ir.OpShuffle:

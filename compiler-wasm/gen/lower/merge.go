@@ -173,18 +173,27 @@ func (l *Lowerer) store(v ir.Value) {
 		return
 	}
 	for _, p := range r.pieces {
-		value, at := l.old.Insts[p.v].Args[1], p.offset-r.offset
-		first, second := l.dwords(value)
+		at := p.offset - r.offset
+		first, second := l.dwords(l.old.Insts[p.v].Args[1])
 		dword := &r.dwords[at/dwordBytes]
-		if end := at + p.size; end%dwordBytes != 0 && end < r.size {
-			first = l.extend(first, l.old.Insts[value].Type, false)
-		}
 		if at%dwordBytes != 0 {
-			first = l.b.Binary(ir.OpOr, *dword, l.withConstant(ir.OpShl, first, 8*(at%dwordBytes)))
+			first = l.insert(*dword, first, at%dwordBytes, p.size)
 		}
 		if *dword = first; p.size > dwordBytes {
 			r.dwords[at/dwordBytes+1] = second
 		}
 	}
 	l.transfer(ir.OpScatter, r)
+}
+
+// insert puts the low bytes of x into a dword, unless they were taken from that very place.
+func (l *Lowerer) insert(dword, x ir.Value, at, size int64) ir.Value {
+	if x == l.withConstant(ir.OpShrU, dword, 8*at) {
+		return dword
+	}
+	if bits, constant := l.Func.ConstBits(x); constant && l.Func.Insts[dword].Op == ir.OpConst {
+		below := l.Func.Insts[dword].Aux & (1<<(8*at) - 1)
+		return l.constant(below | int64(bits)<<(8*at))
+	}
+	return l.b.Emit(ir.Inst{Op: ir.OpInsert, Type: ir.I32, Args: [3]ir.Value{dword, x}, Aux: size<<8 | at})
 }

@@ -114,6 +114,8 @@ func (w *interleaver) addOperand(set *resources, in *mach.Inst, o *mach.Operand)
 			end = first + 1 + int32(in.Size-1)*int32(o.Stride)*int32(o.Type.Size())
 		}
 		set.addRegisters(first/isa.RegBytes, (end-1)/isa.RegBytes)
+	case o.Kind == mach.Header:
+		set.addRegisters(0, 0)
 	case o.Kind != mach.Arch:
 	case o.Bits == isa.RegAcc:
 		set.other |= 1 << accumulator
