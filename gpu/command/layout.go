@@ -6,7 +6,6 @@ package command
 import (
 	"encoding/binary"
 	"fmt"
-	"strings"
 
 	"clhost/gpu/device"
 )
@@ -182,13 +181,13 @@ func (p Packet) CheckReserved() error {
 	return nil
 }
 
-// String lists the fields that are not zero.
-func (p Packet) String() string {
-	var fields []string
+// Values returns the fields that are not zero, by name.
+func (p Packet) Values() map[string]uint64 {
+	values := map[string]uint64{}
 	for _, f := range p.Fields {
 		if p.On(f) {
-			fields = append(fields, fmt.Sprintf("%s=%#x", f.Name, p.Get(f)))
+			values[f.Name] = p.Get(f)
 		}
 	}
-	return p.Name + "{" + strings.Join(fields, ", ") + "}"
+	return values
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"clhost/gpu/command"
 	"clhost/gpu/device"
 	"clhost/gpu/i915"
 )
@@ -20,7 +21,8 @@ func Open(name string) (*i915.Device, error) {
 }
 
 // FromEnvironment returns the options for the named device that
-// CLHOST_STRICT, CLHOST_CHECK and CLHOST_STATS ask for. Messages go to stderr.
+// CLHOST_STRICT, CLHOST_CHECK, CLHOST_STATS and CLHOST_TRACE ask for. Messages
+// go to stderr.
 func FromEnvironment(name string) (Options, error) {
 	d, err := device.Lookup(name)
 	if err != nil {
@@ -31,13 +33,24 @@ func FromEnvironment(name string) (Options, error) {
 		options.Check = func(f Finding) { say(f) }
 	}
 	if path := os.Getenv("CLHOST_STATS"); path != "" {
-		options.Stats = func(s Stats) {
-			if err := appendStats(path, s); err != nil {
-				say(fmt.Errorf("CLHOST_STATS: %w", err))
-			}
-		}
+		options.Stats = func(s Stats) { appendLine(path, statsLine{s.Kernel, s.Instructions, s.Messages, s.Cycles}) }
+	}
+	if path := os.Getenv("CLHOST_TRACE"); path != "" {
+		options.Trace = func(p command.Packet) { appendLine(path, traceLine{p.Name, p.Values()}) }
 	}
 	return options, nil
+}
+
+type statsLine struct {
+	Kernel       string `json:"kernel"`
+	Instructions uint64 `json:"instructions"`
+	Messages     uint64 `json:"messages"`
+	Cycles       uint64 `json:"cycles"`
+}
+
+type traceLine struct {
+	Name   string            `json:"name"`
+	Fields map[string]uint64 `json:"fields"`
 }
 
 func enabled(variable string) bool {
@@ -47,16 +60,13 @@ func enabled(variable string) bool {
 
 func say(message any) { fmt.Fprintln(os.Stderr, "clhost: simulated GPU:", message) }
 
-// appendStats writes a whole line at once, so processes can share the file.
-func appendStats(path string, s Stats) error {
+// appendLine writes a whole line of JSON at once, so processes can share the file.
+func appendLine(path string, value any) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
-	if err != nil {
-		return err
+	if err == nil {
+		err = errors.Join(json.NewEncoder(file).Encode(value), file.Close())
 	}
-	return errors.Join(json.NewEncoder(file).Encode(struct {
-		Kernel       string `json:"kernel"`
-		Instructions uint64 `json:"instructions"`
-		Messages     uint64 `json:"messages"`
-		Cycles       uint64 `json:"cycles"`
-	}{s.Kernel, s.Instructions, s.Messages, s.Cycles}), file.Close())
+	if err != nil {
+		say(err)
+	}
 }

@@ -25,10 +25,15 @@ type surfaces struct {
 
 	// images and samplers hold parsed state, by index and by offset.
 	images, samplers sync.Map
+	// bound notes the indices that are used, if the dispatch is traced.
+	bound *sync.Map
 }
 
 // state returns the surface state at an index of the binding table.
 func (s *surfaces) state(index int) (p command.Packet, err error) {
+	if s.bound != nil {
+		s.bound.Store(index, true)
+	}
 	entry, err := s.surfaceHeap.bytes(s.memory, "the binding table", s.bindingTable+4*uint64(index), 4)
 	if err != nil {
 		return p, err
@@ -51,16 +56,21 @@ func (s *surfaces) view(h heap, l *command.Layout, offset uint64) (p command.Pac
 	return p, err
 }
 
-// trace shows the state that an interface descriptor asks to have prefetched.
-func (s *surfaces) trace(descriptor command.Packet, show func(command.Packet)) {
-	for index := range int(descriptor.Get(command.BindingCount)) {
-		if p, err := s.state(index); err == nil {
-			show(p)
+// trace shows the state that the dispatch used, in the order of its tables.
+func (s *surfaces) trace(show func(command.Packet)) {
+	for index := range isa.SurfaceCount {
+		if _, used := s.bound.Load(index); used {
+			if p, err := s.state(index); err == nil {
+				show(p)
+			}
 		}
 	}
-	if descriptor.On(command.SamplerCount) {
-		if p, err := s.view(s.dynamicHeap, command.Sampler, s.samplerTable); err == nil {
-			show(p)
+	for index := range uint64(16) {
+		offset := s.samplerTable + index*uint64(command.Sampler.Size(s.gen))
+		if _, used := s.samplers.Load(offset); used {
+			if p, err := s.view(s.dynamicHeap, command.Sampler, offset); err == nil {
+				show(p)
+			}
 		}
 	}
 }

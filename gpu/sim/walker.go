@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"clhost/gpu/command"
 	"clhost/gpu/device"
@@ -58,7 +59,7 @@ func (s *streamer) dispatch(p command.Packet) error {
 		return err
 	}
 	if s.options.Trace != nil {
-		w.surfaces.trace(descriptor, s.options.Trace)
+		w.surfaces.bound = new(sync.Map)
 	}
 	for i := range 3 {
 		w.GroupStart[i], w.GroupEnd[i] = uint32(p.Get(command.WalkerStart[i])), uint32(p.Get(command.WalkerEnd[i]))
@@ -130,6 +131,9 @@ func (s *streamer) runWalker(w *walker) error {
 		total.Profile = append(total.Profile, stats.Profile...)
 	}
 	s.hazards.endDispatch()
+	if s.options.Trace != nil {
+		w.surfaces.trace(s.options.Trace)
+	}
 	if s.options.Stats != nil {
 		s.options.Stats(Stats{w.label().Name, total})
 	}
