@@ -22,7 +22,7 @@ var userRegisters = [...]registerRange{
 	{0x20c0, 0x20c0, device.Gen7, device.Gen11, 0},  // INSTPM
 	{0x2358, 0x235c, device.Gen7, device.Gen11, 0},  // TIMESTAMP
 	{0x23a8, 0x23a8, device.Gen8, device.Gen11, 0},  // the context's timestamp
-	{0x2400, 0x241c, device.Gen7, device.Gen11, 0},  // MI_PREDICATE
+	{0x2400, 0x2440, device.Gen7, device.Gen11, 0},  // MI_PREDICATE and 3DPRIM
 	{0x2500, 0x2508, device.Gen7, device.Gen11, 0},  // GPGPU_DISPATCHDIM
 	{0x2248, 0x2248, device.Gen8, device.Gen8, 0},   // preemption control
 	{0x2580, 0x2580, device.Gen9, device.Gen11, 0},  // CS_CHICKEN1

@@ -49,12 +49,8 @@ func (s *surfaces) typed(im *image, r *eu.ImageRequest) error {
 			return err
 		}
 	}
-	header, body := split(r)
-	mask := r.Mask & 0xff
-	if header != nil {
-		mask &= dword(header, 7) >> choose(r.HighSlots, 8, 0)
-	}
-	for ; mask != 0; mask &= mask - 1 {
+	_, body := split(r)
+	for mask := r.Mask & 0xff; mask != 0; mask &= mask - 1 {
 		lane := bits.TrailingZeros32(mask)
 		var at [3]int
 		for i := range min(int(r.Params), im.dimensions+1, 3) {
