@@ -12,13 +12,13 @@ const maxPieces = 128
 // zeros is the source of a copy that fills with zeros.
 var zeros = place{align: 16}
 
-// cover divides an object into pieces that hold all its bytes. It follows the members where it
-// can, so that the optimiser sees each one stored as it is later loaded.
-func (r *reader) cover(t *typeInfo, align int64) []field {
+// cover divides an object into pieces that hold all its bytes. It follows the members, so that
+// the optimiser sees each one stored as it is later loaded, unless they are too many.
+func cover(t *typeInfo, align int64) []field {
 	var pieces []field
 	end := int64(0)
-	if t.count <= maxPieces {
-		for _, f := range r.fields(t) {
+	if t.pieces <= maxPieces {
+		for _, f := range t.appendFields(nil, 0, true) {
 			pieces = append(appendPieces(pieces, end, f.offset, align), field{inMemory(f.typ), f.offset})
 			end = f.offset + inMemory(f.typ).Size()
 		}
@@ -40,10 +40,10 @@ func appendPieces(pieces []field, from, to, align int64) []field {
 }
 
 func (r *reader) copyObject(to, from place, t *typeInfo) {
-	if t.count > maxPieces {
+	if t.pieces > maxPieces {
 		r.copyBytes(to, from, t.size)
 	} else {
-		r.copyPieces(to, from, r.cover(t, min(to.align, from.align)))
+		r.copyPieces(to, from, cover(t, min(to.align, from.align)))
 	}
 }
 
@@ -133,17 +133,12 @@ func (r *reader) readCopy(in spirv.Inst) {
 		return
 	}
 	for _, id := range in[1:3] {
-		if t := r.typ(r.typeOfKind(r.uncast(id), spirv.OpTypePointer).pointee); t.size == int64(n) && r.isTyped(t) {
+		if t := r.typ(r.typeOfKind(r.uncast(id), spirv.OpTypePointer).pointee); t.size == int64(n) {
 			r.copyObject(to, from, t)
 			return
 		}
 	}
 	r.copyBytes(to, from, int64(n))
-}
-
-// isTyped reports whether a type says more about an object than its size.
-func (r *reader) isTyped(t *typeInfo) bool {
-	return t.op != spirv.OpTypeArray || t.element.scalar != ir.I8 || t.size <= maxLanes
 }
 
 // isZeroConstant recognises the variables that llvm-spirv copies from in place of memset.

@@ -166,7 +166,7 @@ func (r *reader) readArguments(params []spirv.Inst) {
 		if t.op == spirv.OpTypePointer && t.space == ir.Private {
 			object := r.typ(t.pointee)
 			to := r.temporary(object, r.alignmentOf(p[2], object.align))
-			for _, f := range r.cover(object, to.align) {
+			for _, f := range cover(object, to.align) {
 				r.store(to, f.offset, read(f))
 			}
 			r.define(p[2], []ir.Value{to.base})

@@ -15,7 +15,9 @@ type typeInfo struct {
 	scalar ir.Type
 	depth  uint8
 	// count is the number of scalars in a value; past maxScalars it stops growing.
-	count       int
+	count int
+	// pieces is about how many accesses copy a value; it stops growing likewise.
+	pieces      int
 	size, align int64
 
 	element *typeInfo // of a vector or array
@@ -99,6 +101,9 @@ func (r *reader) readType(in spirv.Inst) {
 	default:
 		r.fail("this type is not supported")
 	}
+	if t.scalar != ir.Void {
+		t.pieces = t.count
+	}
 	r.ids[in[1]].index = int32(len(r.types))
 	r.types = append(r.types, t)
 	t.id = in[1]
@@ -159,6 +164,9 @@ func (r *reader) layOutArray(t, element *typeInfo, length uint32) {
 	t.element, t.length = element, int64(n)
 	t.count = int(min(int64(element.count)*t.length, maxScalars+1))
 	t.size, t.align = element.size*t.length, element.align
+	if t.pieces = int(min(int64(element.pieces)*t.length, maxScalars+1)); t.isBytes() {
+		t.pieces = (t.pieces + 3) / 4
+	}
 	r.nest(t, element)
 }
 
@@ -173,6 +181,7 @@ func (r *reader) layOutStruct(t *typeInfo, ids []uint32, packed bool) {
 		t.members[i] = member{m, t.size, t.count}
 		t.size += m.size
 		t.count = min(t.count+m.count, maxScalars+1)
+		t.pieces = min(t.pieces+m.pieces, maxScalars+1)
 		r.nest(t, m)
 	}
 	if t.size = alignUp(t.size, t.align); t.size > maxTypeSize {
@@ -226,21 +235,29 @@ func (r *reader) fields(t *typeInfo) []field {
 			r.overLimit("the number of scalars in one value", maxScalars)
 		}
 		r.spend(t.count)
-		t.flat = t.appendFields(make([]field, 0, t.count), 0)
+		t.flat = t.appendFields(make([]field, 0, t.count), 0, false)
 	}
 	return t.flat
 }
 
-func (t *typeInfo) appendFields(list []field, offset int64) []field {
+// isBytes recognises arrays of char, which producers also use for unions and padding.
+func (t *typeInfo) isBytes() bool {
+	return t.op == spirv.OpTypeArray && t.element.op == spirv.OpTypeInt && t.element.size == 1
+}
+
+func (t *typeInfo) appendFields(list []field, offset int64, skipBytes bool) []field {
 	if t.scalar != ir.Void {
 		for i := range int64(t.count) {
 			list = append(list, field{t.scalar, offset + i*max(t.scalar.Size(), 1)})
 		}
 		return list
 	}
-	for i := int64(0); i < t.length && t.count > 0; i++ {
+	if t.count == 0 || skipBytes && t.isBytes() {
+		return list
+	}
+	for i := range t.length {
 		p := t.part(i)
-		list = p.appendFields(list, offset+p.offset)
+		list = p.appendFields(list, offset+p.offset, skipBytes)
 	}
 	return list
 }
