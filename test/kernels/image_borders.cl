@@ -1,0 +1,48 @@
+/* test
+launch nearest 4
+  image 2d 2x1 R FLOAT in float 10 20
+  in float -0.001 0 1.999 2
+  out float => 0 10 20 0
+launch given 4
+  image 2d 2x1 R FLOAT in float 10 20
+  sampler clamp
+  in float -0.001 0 1.999 2
+  out float => 0 10 20 0
+launch given 2                   # -0.3 is nearest to 51/256 of the way from the border
+  image 2d 2x1 R FLOAT in float 256 512
+  sampler linear clamp
+  in float -0.3 -0.25
+  out float => 51 64 within 0.25
+launch layers 4
+  image 1darray 2x3 R SIGNED_INT32 in int 1..6
+  out int => 2 2 4 6
+launch sizes 1
+  image 3d 4x3x2 R UNORM_INT8 in uchar 0*24
+  image 2darray 1x2x3 RGBA FLOAT in float 0*24
+  out int => 4 3 2 1 2 3 0x10b5 0x10d2
+*/
+kernel void nearest(read_only image2d_t image, global const float *x, global float *out)
+{
+    const sampler_t bordered = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+    int i = get_global_id(0);
+    out[i] = read_imagef(image, bordered, (float2)(x[i], 0.5f)).x;
+}
+
+kernel void given(read_only image2d_t image, sampler_t sampler, global const float *x, global float *out)
+{
+    int i = get_global_id(0);
+    out[i] = read_imagef(image, sampler, (float2)(x[i], 0.5f)).x;
+}
+
+kernel void layers(read_only image1d_array_t image, global int *out)
+{
+    const sampler_t exact = CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
+    int i = get_global_id(0);
+    out[i] = read_imagei(image, exact, (int2)(1, i - 1)).x;
+}
+
+kernel void sizes(read_only image3d_t a, read_only image2d_array_t b, global int *out)
+{
+    vstore8((int8)(get_image_dim(a).xyz, get_image_dim(b), (int)get_image_array_size(b),
+                   get_image_channel_order(b), get_image_channel_data_type(a)), 0, out);
+}
