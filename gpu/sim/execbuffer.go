@@ -94,13 +94,30 @@ func (s *submission) place() error {
 		}
 		layout[i] = eu.Object{Address: address, Data: data}
 	}
-	s.job.memory = eu.NewMemory(layout) // sorts it
-	for i, o := range layout[1:] {
-		if before := layout[i]; before.Address+uint64(len(before.Data)) > o.Address {
-			return refusal(syscall.EINVAL, "two of its objects overlap at %#x", o.Address)
+	layout, err := join(layout)
+	s.job.memory = eu.NewMemory(layout)
+	return err
+}
+
+// join sorts objects, and makes one of those that follow each other for both
+// the CPU and the GPU. Intel's driver imports one host buffer in up to three pieces.
+//
+//go:nocheckptr
+func join(objects []eu.Object) ([]eu.Object, error) {
+	slices.SortFunc(objects, func(a, b eu.Object) int { return cmp.Compare(a.Address, b.Address) })
+	joined := objects[:1]
+	for _, o := range objects[1:] {
+		last := &joined[len(joined)-1]
+		switch end := last.Address + uint64(len(last.Data)); {
+		case end > o.Address:
+			return nil, refusal(syscall.EINVAL, "two of its objects overlap at %#x", o.Address)
+		case end == o.Address && uintptr(unsafe.Pointer(&last.Data[0]))+uintptr(len(last.Data)) == uintptr(unsafe.Pointer(&o.Data[0])):
+			last.Data = unsafe.Slice(&last.Data[0], len(last.Data)+len(o.Data))
+		default:
+			joined = append(joined, o)
 		}
 	}
-	return nil
+	return joined, nil
 }
 
 func (s *submission) placeUnpinned() (ok bool) {
