@@ -79,8 +79,9 @@ func (g *generator) declarations() *Tree {
 	for range 8 {
 		table = append(table, text("%s", g.IntN(1<<16)))
 	}
-	return text("typedef struct { %s } S;\ntypedef union { ulong l; uint i[2]; short s[4]; uchar c[8]; } U;\nconstant ushort table[8] = {%s};\n",
-		join(" ", members...), join(", ", table...))
+	return join("", optional("typedef struct { %s } S;", join(" ", members...)),
+		optional("typedef union { ulong l; uint i[2]; short s[4]; uchar c[8]; } U;"),
+		optional("constant ushort table[8] = {%s};", join(", ", table...)))
 }
 
 func (g *generator) initialiser(o object) *Tree {
@@ -109,30 +110,31 @@ func (g *generator) beginBody(given []object, count int) *Tree {
 	var list, members []*Tree
 	for i := range count {
 		o := g.newObject(fmt.Sprint("v", i))
-		list = append(list, text("%s = %s;\n", o.declaration(), g.initialiser(o)))
+		list = append(list, optional("%s = %s;", o.declaration(), g.initialiser(o)))
 		g.objects = append(g.objects, o)
 	}
 	for _, member := range g.members {
 		members = append(members, g.initialiser(member))
 	}
-	list = append(list, text("S s = {%s};\nU u = {%s};\nuint result = 0;\nint fuel = 3;\n", join(", ", members...), g.value(integer{64, false, 1}, 1)))
+	list = append(list, optional("S s = {%s};", join(", ", members...)), optional("U u = {%s};", g.value(integer{64, false, 1}, 1)),
+		optional("uint result = 0;"), optional("int fuel = 3;"))
 	g.addRecord("s")
 	g.objects = append(g.objects, object{name: "result", t: uintType}, object{name: "u.l", t: integer{64, false, 1}},
 		pick(g, object{name: "u.i", t: uintType, length: 2}, object{name: "u.s", t: integer{16, true, 1}, length: 4},
 			object{name: "u.c", t: integer{8, false, 1}, length: 8}))
 	for i, t := range g.realTypes {
-		list = append(list, text("%s r%s = %s;\n", t, i, g.value(integer{8, true, 1}, 0)))
+		list = append(list, optional("%s r%s = %s;", t, i, g.value(integer{8, true, 1}, 0)))
 		g.reals = append(g.reals, fmt.Sprint("r", i))
 	}
 	return join("", list...)
 }
 
-func (g *generator) counterDeclarations() string {
-	declarations := ""
-	for i := range g.numCounters {
-		declarations += fmt.Sprintf("int i%d = 0;\n", i)
+func (g *generator) counterDeclarations() *Tree {
+	list := make([]*Tree, g.numCounters)
+	for i := range list {
+		list[i] = optional("int i%s = 0;", i)
 	}
-	return declarations
+	return join("", list...)
 }
 
 // digest folds all that the function can change into targets.
@@ -194,12 +196,11 @@ func (g *generator) kernel() *Tree {
 		body = append(body, g.cooperation())
 	}
 	return text(`kernel void random(global const uint *in, global ulong *out, uint n) {
-local uint shared[%s], tally[%s];
-const uint id = get_global_id(0), lid = get_local_id(0), x = in[id];
+%sconst uint id = get_global_id(0), lid = get_local_id(0), x = in[id];
 out += id * %s;
-%sS t = s, *p = &s;
-%s%s%s}
-`, GroupSize, tallyLength, OutputsPerItem, variables, g.counterDeclarations(), join("", body...), digest)
+%s%s%s%s%s}
+`, optional("local uint shared[%s], tally[%s];", GroupSize, tallyLength), OutputsPerItem, variables, optional("S t = s, *p = &s;"),
+		g.counterDeclarations(), join("", body...), digest)
 }
 
 // cooperation is a region between barriers, in which work-items read what others wrote. It may repeat.

@@ -10,7 +10,7 @@ func (g *generator) statements(depth int) *Tree {
 	for i := range list {
 		list[i] = g.statement(depth)
 		if len(g.unplaced) > 0 && g.chance(4) {
-			list[i], g.unplaced = text("%s:;\n%s", g.unplaced[0], list[i]), g.unplaced[1:]
+			list[i], g.unplaced = join("", optional("%s:;", g.unplaced[0]), list[i]), g.unplaced[1:]
 		}
 	}
 	return join("", list...).as(statementKind)
@@ -27,9 +27,9 @@ func (g *generator) statement(depth int) *Tree {
 	case n == 9 && depth > 0:
 		return g.switchStatement(depth - 1)
 	case n < 12 && len(g.exits) > 0:
-		return text("if (%s) %s;\n", g.condition(1), pick(g, g.exits...)).as(wholeKind)
+		return statement("if (%s) %s;", g.condition(1), pick(g, g.exits...))
 	case n == 12 && len(g.labels) > 0:
-		return text("if (%s && fuel-- > 0) goto %s;\n", g.condition(1), pick(g, g.labels...)).as(wholeKind)
+		return statement("if (%s && fuel-- > 0) goto %s;", g.condition(1), pick(g, g.labels...))
 	case n == 13 || n == 14:
 		if call := g.call(); call != nil {
 			return call
@@ -129,7 +129,7 @@ func (g *generator) region(depth int) *Tree {
 	g.unplaced = g.labels
 	list := []*Tree{g.statements(depth), g.statements(depth), g.statements(depth - 1)}
 	for _, label := range g.unplaced {
-		list = append(list, text("%s:;\n", label))
+		list = append(list, optional("%s:;", label))
 	}
 	g.labels, g.unplaced = nil, nil
 	return join("", list...).as(statementKind)

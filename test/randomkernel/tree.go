@@ -48,6 +48,9 @@ func statement(format string, parts ...any) *Tree {
 	return text(format+"\n", parts...).as(statementKind)
 }
 
+// optional is a declaration or label, which can go once nothing names it.
+func optional(format string, parts ...any) *Tree { return text(format+"\n", parts...).as(wholeKind) }
+
 func join(separator string, trees ...*Tree) *Tree {
 	return &Tree{format: strings.TrimSuffix(strings.Repeat("%s"+separator, len(trees)), separator), children: trees}
 }

@@ -1,0 +1,201 @@
+package randomkernel
+
+import (
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"clhost/abi"
+	compiler "clhost/compiler-wasm"
+	"clhost/test/kerneltest"
+)
+
+var (
+	first   = flag.Uint64("first", 0, "the first seed")
+	kernels = flag.Uint64("kernels", 40, "how many kernels to try")
+	variety = flag.Int("targets", 3, "on how many targets, taken in turn, each kernel runs")
+	pocl    = flag.Bool("pocl", false, "compare with PoCL instead of with unoptimised code")
+	shrink  = flag.Bool("shrink", true, "shrink a kernel that fails")
+	file    = flag.String("file", "", "try this kernel on every target instead")
+)
+
+type job struct {
+	Source                    string
+	In                        []uint32
+	N                         uint32
+	Items, GroupSize, Outputs int
+}
+
+func newJob(source string) job {
+	r := rand.New(rand.NewPCG(1, 1))
+	j := job{Source: source, N: 0x9e3779b5, Items: Groups * GroupSize, GroupSize: GroupSize, Outputs: Groups * GroupSize * OutputsPerItem}
+	for range InputLength {
+		j.In = append(j.In, r.Uint32()>>(r.IntN(3)*12))
+	}
+	return j
+}
+
+type runner interface {
+	run(t *testing.T, j job) ([]uint64, error)
+}
+
+type target struct{ device, options string }
+
+var targets = []target{
+	{"cfl", "-clhost-simd=16"}, {"ivb", "-clhost-simd=8"}, {"icllp", ""}, {"hsw", "-clhost-simd=16"},
+	{"bdw", "-clhost-simd=8"}, {"cfl", ""}, {"ivb", "-clhost-simd=16"}, {"icllp", "-clhost-simd=8"},
+	{"bdw", "-clhost-simd=16"}, {"hsw", "-clhost-simd=8"}, {"bxt", ""}, {"cfl", "-clhost-simd=8"},
+	{"icllp", "-clhost-simd=16"}, {"hsw", "-cl-opt-disable"},
+}
+
+var unoptimised = target{"cfl", "-cl-opt-disable -clhost-simd=8"}
+
+var native = kerneltest.Native(func(request *abi.Request) *abi.Reply { return compiler.Compile(request, nil) })
+
+func (target target) run(t *testing.T, j job) (out []uint64, err error) {
+	// A subtest releases the device as soon as it ends.
+	t.Run(target.device, func(t *testing.T) {
+		var program *kerneltest.Program
+		if program, err = kerneltest.Open(t, native, target.device).TryBuild(j.Source, "-w "+target.options); err == nil {
+			out = make([]uint64, j.Outputs)
+			_, err = program.Launch("random", kerneltest.Groups(Groups, GroupSize), j.In, out, j.N)
+		}
+	})
+	return out, err
+}
+
+// poclProcess is PoCL in a process of its own, which is started again if a kernel crashes it.
+type poclProcess struct {
+	jobs    *json.Encoder
+	replies *json.Decoder
+	stop    func() error
+}
+
+func (p *poclProcess) run(t *testing.T, j job) ([]uint64, error) {
+	if p.stop == nil {
+		command := exec.Command("/usr/bin/python3", "testdata/pocl.py")
+		command.Env = append(os.Environ(), "POCL_KERNEL_CACHE=0")
+		stdin, err := command.StdinPipe()
+		require.NoError(t, err)
+		stdout, err := command.StdoutPipe()
+		require.NoError(t, err)
+		require.NoError(t, command.Start())
+		*p = poclProcess{json.NewEncoder(stdin), json.NewDecoder(stdout), func() error { return errors.Join(stdin.Close(), command.Wait()) }}
+	}
+	var reply struct {
+		Out   []uint64
+		Error string
+	}
+	if err := errors.Join(p.jobs.Encode(j), p.replies.Decode(&reply)); err != nil {
+		err, p.stop = errors.Join(err, p.stop()), nil
+		return nil, fmt.Errorf("PoCL ended: %w", err)
+	}
+	if reply.Error != "" {
+		return nil, errors.New(reply.Error)
+	}
+	return reply.Out, nil
+}
+
+// disagreement says how a target differs from the expected output, or is empty.
+func disagreement(t *testing.T, target target, j job, want []uint64) string {
+	got, err := target.run(t, j)
+	if err != nil {
+		return err.Error()
+	}
+	for i := range want {
+		if got[i] != want[i] {
+			return fmt.Sprintf("wrong result: work-item %d has %#x in out[%d], not %#x", i/OutputsPerItem, got[i], i%OutputsPerItem, want[i])
+		}
+	}
+	return ""
+}
+
+// kindOf is a problem without its particulars, so that shrinking keeps to one fault.
+func kindOf(problem string) string {
+	kind, _, _ := strings.Cut(problem, "work-item")
+	kind = kind[max(0, strings.Index(kind, "kernel")):]
+	kind = strings.Map(func(r rune) rune {
+		if r >= '0' && r <= '9' {
+			return -1
+		}
+		return r
+	}, kind)
+	return kind[:min(len(kind), 70)]
+}
+
+func check(t *testing.T, reference runner, program *Tree, chosen []target) {
+	j := newJob(program.String())
+	want, err := reference.run(t, j)
+	if err != nil && *pocl {
+		t.Skipf("PoCL failed: %v", err)
+	} else if err != nil {
+		chosen = []target{unoptimised}
+	}
+	for _, target := range chosen {
+		problem := disagreement(t, target, j, want)
+		if problem == "" {
+			continue
+		}
+		if !*shrink {
+			t.Fatalf("%v: %s", target, problem)
+		}
+		program.Shrink(func(source string) bool {
+			j, want := newJob(source), []uint64(nil)
+			if strings.HasPrefix(problem, "wrong result") {
+				if want, err = reference.run(t, j); err != nil {
+					return false
+				}
+			}
+			now := disagreement(t, target, j, want)
+			if kindOf(now) == kindOf(problem) {
+				problem = now
+			}
+			return now == problem
+		})
+		t.Fatalf("%v: %s\n%s", target, problem, program)
+	}
+}
+
+func TestRandomKernelsAgree(t *testing.T) {
+	var reference runner = unoptimised
+	if *pocl {
+		process := new(poclProcess)
+		defer func() {
+			if process.stop != nil {
+				require.NoError(t, process.stop())
+			}
+		}()
+		reference = process
+	}
+	if *file != "" {
+		source, err := os.ReadFile(*file)
+		require.NoError(t, err)
+		check(t, reference, text("%s", string(source)), targets)
+		return
+	}
+	inTurn := slices.Concat(targets, targets)
+	for seed := *first; seed < *first+*kernels; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			start := int(seed) * *variety % len(targets)
+			check(t, reference, Generate(seed), inTurn[start:][:min(*variety, len(targets))])
+		})
+	}
+}
+
+func TestShrinkKeepsTheFault(t *testing.T) {
+	program := Generate(3)
+	before := program.String()
+	require.Equal(t, before, Generate(3).String())
+	program.Shrink(func(source string) bool { return strings.Contains(source, "if (") })
+	require.Equal(t, 1, strings.Count(program.String(), "if ("))
+	require.Less(t, len(program.String()), len(before)/4)
+}
