@@ -1,0 +1,5 @@
+// launch 1048576 | float[1048576] float[1048576] float=1.5
+kernel void run(global float *y, global const float *x, float a) {
+    size_t i = get_global_id(0);
+    y[i] += a * x[i];
+}
