@@ -25,18 +25,19 @@ const (
 	invPiRest = float32(1/math.Pi - float64(invPi))
 )
 
-// errorBounds gives the manual's bound for each function, less the final
-// rounding's half unit. A relative bound of 2^-24 is never more than one unit.
-var errorBounds = [16]struct{ relative, absolute float64 }{
-	isa.MathInv:   {relative: 0.49 * 0x1p-24},
-	isa.MathSqrt:  {relative: 0.49 * 0x1p-24},
-	isa.MathRsqrt: {relative: 2.49 * 0x1p-24},
-	isa.MathExp:   {relative: 2.49 * 0x1p-24},
-	isa.MathFDiv:  {relative: 1.99 * 0x1p-24},
-	isa.MathLog:   {relative: 0x1p-21 - 0x1p-24, absolute: 0x1p-21 - 0x1p-24},
-	isa.MathPow:   {relative: 0x1p-21 - 0x1p-24},
-	isa.MathSin:   {absolute: 0.0008 - 0x1p-24},
-	isa.MathCos:   {absolute: 0.0008 - 0x1p-24},
+// errorBounds gives the manual's bound for each function: in units in the last
+// place, or as a relative or absolute error. It gives none for fdiv and pow,
+// which get those of a reciprocal and a product, and of log.
+var errorBounds = [16]struct{ units, relative, absolute float64 }{
+	isa.MathInv:   {units: 1},
+	isa.MathSqrt:  {units: 1},
+	isa.MathRsqrt: {units: 3},
+	isa.MathExp:   {units: 3},
+	isa.MathFDiv:  {units: 2.5},
+	isa.MathLog:   {relative: 0x1p-21},
+	isa.MathPow:   {relative: 0x1p-21},
+	isa.MathSin:   {absolute: 0.0008},
+	isa.MathCos:   {absolute: 0.0008},
 }
 
 func (w *worker) mathUnit(o *op, a, b []float64) {
@@ -60,14 +61,25 @@ func erring(f isa.MathFunc, x, y float64) float64 {
 	if !isFinite(exact) || float64(float32(exact)) == exact {
 		return exact
 	}
-	const mixer = 0x9e3779b97f4a7c15
-	sign := 1 - 2*float64((math.Float64bits(x)>>29+math.Float64bits(y)>>29)*mixer>>63)
-	switch bound := errorBounds[f]; {
-	case f == isa.MathSin || f == isa.MathCos || f == isa.MathLog && x >= 0.5 && x <= 2:
-		return min(max(exact+sign*bound.absolute, -1), 1)
-	default:
-		return exact * (1 + sign*bound.relative)
+	single := formatOf(isa.F)
+	if math.Abs(exact) > single.largest || math.Abs(exact) < single.smallest {
+		return exact
 	}
+	bound := errorBounds[f]
+	if f == isa.MathLog && x >= 0.5 && x <= 2 {
+		bound.relative, bound.absolute = 0, bound.relative
+	}
+	_, exponent := math.Frexp(exact)
+	reach := math.Ldexp(bound.units, exponent-single.precision) + bound.relative*math.Abs(exact) + bound.absolute
+	const mixer = 0x9e3779b97f4a7c15
+	v := single.round(exact+reach, downward)
+	if (math.Float64bits(x)>>29+math.Float64bits(y)>>29)*mixer>>63 != 0 {
+		v = single.round(exact-reach, upward)
+	}
+	if bound.absolute != 0 {
+		v = min(max(v, -1), 1)
+	}
+	return v
 }
 
 func precise(f isa.MathFunc, x, y float64) float64 {

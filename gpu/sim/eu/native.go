@@ -1,12 +1,121 @@
 package eu
 
-type (
-	native  struct{}
-	variant struct{}
-	window  struct{}
+import (
+	"math/bits"
+
+	"clhost/gpu/isa"
 )
 
-func variantOf(*Dispatch) variant                     { return variant{} }
-func (k *kernel) translated(*Config, variant) *native { _ = k.natives; return nil }
-func (w *worker) runNative(t *thread)                 { w.interpret(t) }
-func (w *worker) openWindow(*op)                      {}
+// variant is what a translation takes for granted about a dispatch.
+type variant struct {
+	control uint32 // the first value of cr0.0
+	// whole is the mask of a thread with all its channels, or 0 if the dispatch has partial threads.
+	whole   uint32
+	barrier bool
+}
+
+func variantOf(d *Dispatch) variant {
+	v := variant{control: d.Control, barrier: d.Barrier}
+	if whole := lowBits(d.SIMD); d.RightMask&whole == whole {
+		v.whole = whole
+	}
+	return v
+}
+
+// native is a kernel in the host's machine code. It shares all state with the
+// interpreter, and hands it any instruction that it cannot finish itself.
+type native struct {
+	code      []byte
+	constants []byte
+	entries   []entry // by op
+}
+
+// entry is where the code of an op starts, if it can be entered there.
+type entry struct {
+	offset int32 // 0 if it cannot
+	mode   mode  // that the code expects
+}
+
+// translated returns the kernel's machine code, or nil if this host can have none.
+func (k *kernel) translated(config *Config, v variant) *native {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	n, tried := k.natives[v]
+	if !tried {
+		if k.natives == nil {
+			k.natives = map[variant]*native{}
+		}
+		n = translate(k, config, v)
+		k.natives[v] = n
+	}
+	return n
+}
+
+func (w *worker) runNative(t *thread) {
+	for w.status == running {
+		if e := w.native.entries[t.pc]; e.offset != 0 && (e.mode == unknownMode || e.mode == w.mode(t)) {
+			if w.native.enter(e.offset, w, t); w.status != running {
+				return
+			}
+		}
+		if w.step(t); w.status == running && w.instructions >= w.turnEnd {
+			w.status = yielded
+		}
+	}
+}
+
+// window is the memory that a message last reached. Native code goes straight
+// there for addresses inside it, and leaves all others to the interpreter, which
+// moves the window.
+type window struct {
+	start uint64 // in the message's addresses
+	host  *byte
+	// A message may start at the first count units of the window, and
+	// nearDwords may be read from the first near.
+	count, near uint64
+}
+
+const (
+	nearDwords = 32
+	// An index that was not aligned, or was negative, comes out at least this large.
+	maxWindowCount = 1 << 30
+)
+
+// unit returns the bytes that a window counts in for the message.
+func (m *message) unit() int {
+	if m.Kind == isa.MsgBytes || m.SIMD == 0 {
+		return 1
+	}
+	return 4
+}
+
+// footprint returns the bytes after an address that the message's native code may touch.
+func (m *message) footprint() int {
+	switch {
+	case m.SIMD == 0:
+		return m.blockBytes()
+	case m.Kind == isa.MsgBytes && !m.Write:
+		return m.cell()
+	}
+	return int(m.Size) * bits.Len8(m.elements())
+}
+
+// openWindow records the extent that a message has just used.
+func (w *worker) openWindow(o *op) {
+	e, m := &w.access.extent, o.message
+	if w.native == nil || m == nil || len(e.data) < m.footprint() || e.start%16 != 0 {
+		return
+	}
+	readable := len(e.data)
+	if m.isLocal() {
+		readable += localSlack
+	}
+	w.windows[o.site] = window{
+		start: e.start, host: &e.data[0],
+		count: uint64(min((len(e.data)-m.footprint())/m.unit()+1, maxWindowCount)),
+		near:  uint64(max(readable/4-nearDwords+1, 0)),
+	}
+}
+
+// localSlack follows local memory, so that the dwords near its end can be read too.
+const localSlack = 4 * nearDwords

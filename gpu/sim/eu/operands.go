@@ -141,7 +141,7 @@ func (w *worker) fetchFloats(t *thread, o *op, p *operand, flush bool, into *flo
 func (w *worker) store(t *thread, o *op, p *operand, row *intRow, mask uint32) {
 	switch {
 	case p.kind == discarded:
-	case p.kind == inAccumulator && p.size < 8:
+	case p.kind == inAccumulator && p.size < 8 && !p.typ.IsFloat():
 		for ; mask != 0; mask &= mask - 1 {
 			c := bits.TrailingZeros32(mask) % maxChannels
 			t.setDword(p.offset(c), uint32(row[c]))

@@ -176,7 +176,7 @@ func (o *op) place(from *isa.Operand, region isa.Region, swizzle uint8) (operand
 	pitch, limit := p.size, grfBytes
 	switch {
 	case from.File == isa.Immediate:
-		return placeImmediate(from), nil
+		return placeImmediate(from, o.dst.step), nil
 	case from.File == isa.GRF:
 		p.at = from.Byte()
 	case from.File == isa.Indirect:
@@ -218,14 +218,16 @@ func (o *op) place(from *isa.Operand, region isa.Region, swizzle uint8) (operand
 	return p, nil
 }
 
-func placeImmediate(from *isa.Operand) operand {
+// placeImmediate unpacks a constant. A vector of nibbles becomes words that line
+// up with the destination's, so dword channels take every other one.
+func placeImmediate(from *isa.Operand, dstStep int) operand {
 	p := operand{kind: immediate, typ: from.Type, size: from.Type.Size(), value: extend(from.Imm, from.Type)}
 	if p.typ < isa.UV {
 		return p
 	}
 	p.vector = new([8]uint64)
 	for c := range p.vector {
-		switch nibble := from.Imm >> (4 * c) & 15; from.Type {
+		switch nibble := from.Imm >> (4 * (c * max(dstStep/2, 1) % 8)) & 15; from.Type {
 		case isa.UV:
 			p.typ, p.vector[c] = isa.UW, nibble
 		case isa.V:

@@ -138,10 +138,10 @@ func (w *worker) signalBarrier(t *thread, o *op, id uint32) {
 		w.fail(t, o, 0, errors.New("the interface descriptor does not enable the barrier"))
 	case w.config.Strict && (id^le.Uint32(w.r0[r0Barrier:]))&isa.BarrierIDMask(w.config.Target.Gen) != 0:
 		w.fail(t, o, 0, errors.New("the barrier message does not carry the identifier from r0.2"))
-	case t.signalled != nil:
+	case t.signalled != 0:
 		w.fail(t, o, 0, errors.New("the thread signals the barrier twice"))
 	default:
-		t.signalled = o
+		t.signalled = t.pc
 		w.arrived++
 	}
 	if absent := t.enabled &^ t.active; absent != 0 && t.active != 0 && w.config.Report != nil {
@@ -152,7 +152,7 @@ func (w *worker) signalBarrier(t *thread, o *op, id uint32) {
 // completeBarrier notifies the group, all of whose remaining threads have signalled.
 func (w *worker) completeBarrier() bool {
 	first := w.live[0]
-	at := first.signalled
+	at := &w.kernel.ops[first.signalled-1]
 	if len(w.live) < len(w.launch.Payloads) {
 		if w.config.Report != nil {
 			w.report(DivergentBarrier, first, at, 0, "other work-items have returned")
@@ -162,10 +162,12 @@ func (w *worker) completeBarrier() bool {
 		}
 	}
 	for _, t := range w.live {
-		if t.signalled != at && w.config.Report != nil {
-			w.report(DivergentBarrier, t, t.signalled, 0, "other work-items wait at the barrier at offset %#x", at.offset)
+		if t.signalled != first.signalled && w.config.Report != nil {
+			w.report(DivergentBarrier, t, &w.kernel.ops[t.signalled-1], 0, "other work-items wait at the barrier at offset %#x", at.offset)
 		}
-		t.signalled = nil
+	}
+	for _, t := range w.live {
+		t.signalled = 0
 		t.notifications++
 	}
 	w.arrived = 0

@@ -45,9 +45,9 @@ type thread struct {
 
 	index int // in its group
 	id    int // among the chip's threads
-	// signalled is the barrier message that the group has yet to complete.
-	signalled     *op
-	notifications int
+	// signalled is the index after the barrier message that the group has yet to complete, or 0.
+	signalled     int32
+	notifications int32
 
 	macroScale [9][8]int16 // the IEEE macros' extra exponents, by Operand.Macro
 	clock      *clock

@@ -36,7 +36,7 @@ type worker struct {
 	instructions, messages uint64
 	turnEnd                uint64
 	windows                []window
-	staging                [4][64]byte
+	staging                [stagedIndices + 1][vectorBytes]byte
 
 	config    *Config
 	launch    *launch
@@ -54,7 +54,7 @@ type worker struct {
 	threads []*thread // all that this worker owns
 	free    []*thread
 	live    []*thread
-	arrived int // at the barrier
+	arrived int32 // at the barrier
 	local   []byte
 	buffers map[uint8]*buffer
 
@@ -83,7 +83,7 @@ func (w *worker) begin(l *launch, index int) {
 	w.launch, w.kernel, w.index, w.recruited = l, l.kernel, index, index > 0
 	w.instructions, w.messages, w.credited, w.turnEnd, w.load, w.err = 0, 0, 0, firstTurn, load{}, nil
 	w.windows = resize(w.windows, l.kernel.sites)
-	w.local = resize(w.local, l.LocalBytes)
+	w.local = resize(w.local, l.LocalBytes+localSlack)[:l.LocalBytes]
 	if l.Profile {
 		w.profile = make([]InstructionCount, len(l.kernel.ops))
 	}
@@ -195,7 +195,7 @@ func (w *worker) runGroup() bool {
 		}
 	}
 	for len(w.live) > 0 {
-		if w.arrived == len(w.live) && !w.completeBarrier() {
+		if int(w.arrived) == len(w.live) && !w.completeBarrier() {
 			return false
 		}
 		before, still := w.instructions, w.live[:0]
@@ -246,7 +246,7 @@ func (w *worker) start(index int) *thread {
 	if index == len(l.Payloads)-1 {
 		t.enabled &= l.RightMask
 	}
-	t.index, t.pc, t.active, t.signalled, t.notifications = index, 0, t.enabled, nil, 0
+	t.index, t.pc, t.active, t.signalled, t.notifications = index, 0, t.enabled, 0, 0
 	t.setDword(controlAt, l.Control)
 	le.PutUint64(t.regs[stateAt:], uint64(t.id%8|t.id/8<<8))
 	le.PutUint64(t.regs[stateAt+8:], uint64(t.enabled)<<32|uint64(t.enabled)) // the dispatch and vector masks
@@ -267,7 +267,7 @@ func (w *worker) turn(t *thread) bool {
 		if t.active != t.enabled {
 			clear(t.parked)
 		}
-		if t.signalled != nil {
+		if t.signalled != 0 {
 			w.arrived--
 		}
 		w.free = append(w.free, t)

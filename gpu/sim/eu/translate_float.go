@@ -1,0 +1,260 @@
+package eu
+
+import (
+	"math"
+
+	"clhost/gpu/isa"
+	"clhost/gpu/sim/eu/x86"
+)
+
+var (
+	roundingForms   = [...]x86.Form{toNearest: 0, upward: x86.Up, downward: x86.Down, towardZero: x86.TowardZero}
+	roundingModes   = [...]int{toNearest: x86.RoundNearest, upward: x86.RoundUp, downward: x86.RoundDown, towardZero: x86.RoundToZero}
+	floatConditions = [16]int{
+		isa.CondEQ: x86.FEqual, isa.CondNE: x86.FNotEqual, isa.CondGT: x86.FGreater, isa.CondGE: x86.FGreaterOrEqual,
+		isa.CondLT: x86.FLess, isa.CondLE: x86.FLessOrEqual, isa.CondUnordered: x86.FUnordered,
+	}
+)
+
+// mode returns the floating-point mode at the op in hand.
+func (c *translator) mode() mode {
+	c.refuseUnless(c.modes[c.index] != unknownMode)
+	return c.modes[c.index]
+}
+
+func (c *translator) rounded() x86.Form { return roundingForms[c.mode().rounding()] }
+
+func signBit(size int) int64 { return 1 << (8*size - 1) }
+
+func (c *translator) flush(r x86.Reg, size int) x86.Reg {
+	c.test(x86.FClass.Of(size), otherMask, noMask, 0, x86.R(r), x86.ClassDenormal)
+	flushed := c.copyOf(r)
+	c.Vec(x86.VAnd.Of(size), x86.Under(otherMask), flushed, r, c.each(signBit(size)))
+	return flushed
+}
+
+// floatSource is worker.fetchFloats; halves become floats.
+func (c *translator) floatSource(o *op, p *operand) x86.Reg {
+	size, before := max(p.size, 4), c.inUse
+	r := c.source(o, p, size)
+	if p.typ == isa.HF {
+		r = c.unary(x86.FFromHalf, x86.R(c.narrow(x86.VNarrowToWords, r)))
+	}
+	normal := size == 4 && (c.copies[r].flushed || p.kind == immediate && p.vector == nil && p.value&0x7f800000 != 0)
+	if c.mode().flushes(p.typ) && !o.converts() && !normal {
+		r = c.flush(r, size)
+	}
+	if p.mod&isa.Absolute != 0 {
+		r = c.binary(x86.VAnd.Of(size), r, c.each(^signBit(size)))
+	}
+	if p.mod&isa.Negate != 0 {
+		r = c.binary(x86.VXor.Of(size), r, c.each(signBit(size)))
+	}
+	return c.only(before, r)
+}
+
+func (c *translator) testFloats(cond isa.Cond, size int, a x86.Reg, b x86.Operand) {
+	c.refuseUnless(cond != isa.CondOverflow && cond != isa.CondNone)
+	c.test(x86.FCompare.Of(size), testMask, noMask, a, b, floatConditions[cond])
+}
+
+// float is worker.float. Of halves it knows only conversions.
+func (c *translator) float(o *op) {
+	t := o.src[0].typ
+	size := max(t.Size(), 4)
+	var src [3]x86.Reg
+	for i := range o.sources {
+		c.refuseUnless(o.converts() || o.src[i].typ == t && t != isa.HF)
+		src[i] = c.floatSource(o, &o.src[i])
+	}
+	r, b := src[0], x86.R(src[1])
+	switch o.Op {
+	case isa.Mov:
+	case isa.Cmp:
+		c.testFloats(o.Cond, size, r, b)
+		c.finishComparison(o)
+		return
+	case isa.Sel:
+		r = c.selectFloats(o, r, src[1], size)
+	case isa.Csel:
+		c.testFloats(o.Cond, size, src[2], c.each(0))
+		r = c.blend(size, testMask, src[1], x86.R(r))
+	case isa.Add:
+		r = c.formed(x86.FAdd.Of(size), c.rounded(), r, b)
+	case isa.Mul:
+		r = c.formed(x86.FMul.Of(size), c.rounded(), r, b)
+	case isa.Mad:
+		r = c.copyOf(r)
+		c.Vec(x86.FMulAdd.Of(size), c.rounded(), r, src[1], x86.R(src[2]))
+	case isa.Mac:
+		r = c.copyOf(c.floatSource(o, &o.acc))
+		c.Vec(x86.FMulAdd.Of(size), c.rounded(), r, src[0], b)
+	case isa.Frc:
+		r = c.formed(x86.FSub.Of(size), c.rounded(), r, x86.R(c.toInteger(r, size, downward)))
+	case isa.Rndu, isa.Rndd, isa.Rnde, isa.Rndz:
+		r = c.toInteger(r, size, [...]rounding{upward, downward, toNearest, towardZero}[o.Op-isa.Rndu])
+	case isa.Math:
+		c.refuseUnless(size == 4 && !c.config.Strict)
+		r = c.mathUnit(o.Math, r, b)
+	default:
+		c.refuseUnless(false)
+	}
+	c.refuseUnless(o.converts() || o.dst.typ == t || !o.dst.typ.IsFloat())
+	c.keep(r)
+	flushes := c.mode().flushes(t) && !o.converts()
+	if flushes {
+		r = c.flush(r, size)
+	}
+	if o.Has(isa.AccWrite) {
+		c.refuseUnless(!o.converts() && o.dst.kind != indirect)
+		c.result(o, &o.acc, r, size)
+	}
+	if !o.dst.typ.IsFloat() {
+		c.floatsToInts(o, r, size)
+	} else if held := c.finishFloats(o, r, size); flushes && c.writesAll(o) && t == isa.F && o.dst.step == 4 && o.dst.kind == inRegister {
+		c.copies[held].flushed = true
+	}
+}
+
+func (c *translator) toInteger(r x86.Reg, size int, how rounding) x86.Reg {
+	return c.withImm(x86.FRound.Of(size), 0, x86.R(r), roundingModes[how])
+}
+
+func (c *translator) selectFloats(o *op, a, b x86.Reg, size int) x86.Reg {
+	switch o.Cond {
+	case isa.CondNone:
+		c.predicateMask(o)
+	case isa.CondLT, isa.CondGE:
+		// The host ignores only quiet NaNs.
+		r := c.withImm(x86.FRange.Of(size), a, x86.R(b), pick(o.Cond == isa.CondLT, x86.RangeMin, x86.RangeMax))
+		c.testFloats(isa.CondUnordered, size, b, x86.R(b))
+		r = c.blend(size, testMask, r, x86.R(a))
+		c.testFloats(isa.CondUnordered, size, a, x86.R(a))
+		return c.blend(size, testMask, r, x86.R(b))
+	default:
+		c.testFloats(o.Cond, size, a, x86.R(b))
+	}
+	return c.blend(size, testMask, b, x86.R(a))
+}
+
+// floatsToInts is truncate.
+func (c *translator) floatsToInts(o *op, r x86.Reg, size int) {
+	if o.dst.size > size {
+		r, size = c.unary(x86.FWiden, x86.R(r)), 8
+	}
+	signed := o.dst.typ.IsSigned()
+	var whole x86.Reg
+	if signed {
+		c.test(x86.FCompare.Of(size), testMask, noMask, r, x86.R(r), x86.FOrdered)
+		whole = c.formed(x86.FToInt.Of(size), x86.Under(testMask)|x86.Zeroing, 0, x86.R(r))
+		c.testFloats(isa.CondGE, size, r, c.eachFloat(math.Ldexp(1, 8*size-1), size))
+		whole = c.blend(size, testMask, whole, c.each(signBit(size)-1))
+	} else {
+		c.testFloats(isa.CondGT, size, r, c.each(0))
+		whole = c.formed(x86.FToUnsigned.Of(size), x86.Under(testMask)|x86.Zeroing, 0, x86.R(r))
+	}
+	c.refuseUnless(o.dst.kind != inAccumulator)
+	c.storeInts(o, c.clamp(whole, size, !signed, o.dst.typ), size)
+}
+
+func (c *translator) intsToFloats(o *op, r x86.Reg, size int, unsigned bool) {
+	op := pick(unsigned, x86.FFromUnsigned, x86.FFromInt).Of(size)
+	if size == 8 && o.dst.size < 8 {
+		op, size = pick(unsigned, x86.FFromUnsignedQword, x86.FFromQword), 4
+	}
+	c.finishFloats(o, c.formed(op, c.rounded(), 0, x86.R(r)), size)
+}
+
+// finishFloats converts floats or doubles to the destination's format, and is then worker.finishFloats.
+func (c *translator) finishFloats(o *op, r x86.Reg, size int) x86.Reg {
+	switch {
+	case o.dst.typ == isa.HF:
+		c.refuseUnless(size == 4 && !o.setsFlag() && o.dst.kind != inAccumulator)
+	case o.dst.size > size:
+		r, size = c.unary(x86.FWiden, x86.R(r)), 8
+	case o.dst.size < size:
+		r, size = c.formed(x86.FNarrow, c.rounded(), 0, x86.R(r)), 4
+	}
+	if o.Has(isa.Saturate) {
+		r = c.binary(x86.FMin.Of(size), c.binary(x86.FMax.Of(size), r, c.each(0)), c.eachFloat(1, size))
+	}
+	if o.dst.typ == isa.HF {
+		r = c.narrow(x86.FToHalf, r)
+		c.Imm8(roundingModes[c.mode().rounding()] & 3)
+		r = c.unary(x86.VExtendUW, x86.R(r))
+	}
+	held := c.result(o, &o.dst, r, size)
+	if o.setsFlag() {
+		c.testFloats(o.Cond, size, r, c.each(0))
+		c.setFlag(o)
+	}
+	return held
+}
+
+// mathUnit is approximate.
+func (c *translator) mathUnit(f isa.MathFunc, x x86.Reg, y x86.Operand) x86.Reg {
+	constant := func(v float32) x86.Operand { return c.eachFloat(float64(v), 4) }
+	reciprocal := func(r x86.Reg) x86.Reg { return c.binary(x86.FDiv.Of(4), c.repeat(floatPattern(1, 4), 4), x86.R(r)) }
+	switch f {
+	case isa.MathInv:
+		return reciprocal(x)
+	case isa.MathFDiv:
+		return c.binary(x86.FDiv.Of(4), x, y)
+	case isa.MathSqrt:
+		return c.unary(x86.FSqrt.Of(4), x86.R(x))
+	case isa.MathRsqrt:
+		return reciprocal(c.unary(x86.FSqrt.Of(4), x86.R(x)))
+	case isa.MathExp:
+		x = c.limit(x, exp2Limit)
+		whole := c.toInteger(x, 4, toNearest)
+		rest := c.binary(x86.FSub.Of(4), x, x86.R(whole))
+		r := c.horner(exp2Series, rest)
+		c.Vec(x86.FHorner, 0, r, rest, constant(1))
+		return c.binary(x86.FScale, r, x86.R(whole))
+	case isa.MathLog:
+		fraction, exponent := c.withImm(x86.FMantissa, 0, x86.R(x), x86.MantissaAround), c.unary(x86.FExponent, x86.R(x))
+		c.testFloats(isa.CondLT, 4, fraction, constant(1))
+		c.Vec(x86.FAdd.Of(4), x86.Under(testMask), exponent, exponent, constant(1))
+		rest := c.binary(x86.FSub.Of(4), fraction, constant(1))
+		r := c.horner(log2Series, rest)
+		c.Vec(x86.FHorner, 0, r, rest, x86.R(exponent))
+		return r
+	case isa.MathSin, isa.MathCos:
+		return c.sine(x, f == isa.MathCos)
+	}
+	c.refuseUnless(false)
+	return x
+}
+
+// limit clamps floats to ±bound, and keeps NaNs.
+func (c *translator) limit(x x86.Reg, bound float64) x86.Reg {
+	x = c.binary(x86.FMax.Of(4), c.repeat(floatPattern(-bound, 4), 4), x86.R(x))
+	return c.binary(x86.FMin.Of(4), c.repeat(floatPattern(bound, 4), 4), x86.R(x))
+}
+
+func (c *translator) horner(series []float32, x x86.Reg) x86.Reg {
+	sum := c.repeat(floatPattern(float64(series[0]), 4), 4)
+	for _, coefficient := range series[1:] {
+		c.Vec(x86.FHorner, 0, sum, x, c.eachFloat(float64(coefficient), 4))
+	}
+	return sum
+}
+
+func (c *translator) sine(x x86.Reg, cosine bool) x86.Reg {
+	halfTurns := c.toInteger(c.binary(x86.FMul.Of(4), x, c.eachFloat(float64(invPi), 4)), 4, pick(cosine, upward, toNearest))
+	zero := halfTurns
+	if cosine {
+		zero = c.binary(x86.FSub.Of(4), halfTurns, c.eachFloat(0.5, 4))
+	}
+	rest := c.binary(x86.VXor.Of(4), zero, c.each(signBit(4)))
+	c.Vec(x86.FMulAdd.Of(4), 0, rest, x, c.eachFloat(float64(invPi), 4))
+	c.Vec(x86.FMulAdd.Of(4), 0, rest, x, c.eachFloat(float64(invPiRest), 4))
+	if rest = c.limit(rest, 0.5); !cosine {
+		c.test(x86.FClass.Of(4), testMask, noMask, 0, x86.R(x), x86.ClassZero)
+		rest = c.blend(4, testMask, rest, x86.R(x))
+	}
+	c.keep(halfTurns, rest)
+	v := c.limit(c.binary(x86.FMul.Of(4), rest, x86.R(c.horner(sineSeries, c.binary(x86.FMul.Of(4), rest, x86.R(rest))))), 1)
+	// A count too large for a dword is even, and so is what it converts to.
+	return c.binary(x86.VXor.Of(4), v, x86.R(c.shifted(x86.VShiftLeftBy.Of(4), c.unary(x86.FToInt.Of(4), x86.R(halfTurns)), 31)))
+}

@@ -1,0 +1,278 @@
+package eu
+
+import (
+	"clhost/gpu/isa"
+	"clhost/gpu/sim/eu/x86"
+)
+
+// Native code holds an operand's channels in the dwords or the qwords of one vector.
+
+func (p *operand) isFlag() bool { return p.kind == inRegister && p.at >= flagAt && p.at < controlAt }
+
+// source returns a source's bits in lanes of a size, with integers extended.
+func (c *translator) source(o *op, p *operand, size int) x86.Reg {
+	before := c.inUse
+	var r x86.Reg
+	switch {
+	case p.kind == immediate && p.vector != nil:
+		return c.unary(x86.VLoad.Of(4), c.table(size, func(lane int) int { return int(p.vector[lane%8]) }))
+	case p.kind == immediate:
+		return c.repeat(int64(p.value), size)
+	case p.isFlag():
+		c.refuseUnless((o.n == 1 || p.step == 0 && p.offsets == nil) && p.size <= 4)
+		c.Int(x86.Load.Wide(), x86.AX, x86.R(flagsReg))
+		c.Shift(x86.ShiftRight.Wide(), x86.AX, 8*(p.at-flagAt))
+		r = c.extract(c.unary(x86.VBroadcastInt, x86.R(x86.AX)), p.typ, 0)
+	case p.rowWidth != 0:
+		r = c.gatherRegisters(o, p)
+	default:
+		r = c.region(o, p)
+	}
+	if size == 8 && p.size < 8 {
+		r = c.widen(r, p.typ.IsSigned())
+	}
+	return c.only(before, r)
+}
+
+func (c *translator) widen(r x86.Reg, signed bool) x86.Reg {
+	if signed {
+		return c.unary(x86.VExtendD, x86.R(r))
+	}
+	return c.unary(x86.VExtendUD, x86.R(r))
+}
+
+// extract extends the element that starts at a byte of each dword.
+func (c *translator) extract(r x86.Reg, t isa.Type, byteOffset int) x86.Reg {
+	if unused := 32 - 8*t.Size(); unused > 0 {
+		return c.fromTop(c.shifted(x86.VShiftLeftBy.Of(4), r, unused-8*byteOffset), t)
+	}
+	return r
+}
+
+func (c *translator) fromTop(r x86.Reg, t isa.Type) x86.Reg {
+	if t.IsSigned() {
+		return c.shifted(x86.VShiftSignedBy.Of(4), r, 32-8*t.Size())
+	}
+	return c.shifted(x86.VShiftRightBy.Of(4), r, 32-8*t.Size())
+}
+
+// indirectAddress puts an indirect operand's start in DX, and bails unless all of it is in the registers.
+func (c *translator) indirectAddress(o *op, p *operand) x86.Operand {
+	c.refuseUnless(c.config.Target.Gen >= isa.Gen8 || o.dst.span(o.n) <= isa.RegBytes)
+	c.Int(x86.LoadWord, x86.DX, state(p.address))
+	c.IntImm(x86.AddImm, x86.R(x86.DX), uint32(p.at))
+	c.IntImm(x86.CompareImm, x86.R(x86.DX), uint32(grfBytes-p.span(o.n)))
+	c.bailIf(x86.Above)
+	c.IntImm(x86.TestImm, x86.R(x86.DX), uint32(p.size-1))
+	c.bailIf(x86.NotZero)
+	return state(0).Indexed(x86.DX, 1)
+}
+
+var extensions = [...]x86.Op{isa.UB: x86.VExtendUB, isa.B: x86.VExtendB, isa.UW: x86.VExtendUW, isa.W: x86.VExtendW, isa.HF: x86.VExtendUW}
+
+// lead returns the bytes before a strided operand that its vector takes in, so
+// that the halves of interleaved values share one.
+func (p *operand) lead(n int) int {
+	switch {
+	case p.kind == indirect:
+		return 0
+	case n > 1 && p.offsets == nil && p.step > p.size:
+		return p.at % p.step
+	}
+	return 0
+}
+
+// region reads a register operand into lanes of its own size, or dwords.
+func (c *translator) region(o *op, p *operand) x86.Reg {
+	size, lead := max(p.size, 4), p.lead(o.n)
+	scalar := o.n == 1 && p.offsets == nil || p.step == 0 && p.offsets == nil
+	if scalar && p.kind != indirect {
+		return c.extract(c.read(p.at-p.at%4, size, true), p.typ, p.at%4)
+	}
+	width := vectorWidth(lead + p.span(o.n))
+	if !c.refuseUnless(width <= vectorBytes) {
+		return c.fresh()
+	}
+	var r x86.Reg
+	if p.kind == indirect {
+		r = c.fresh()
+		c.loadInto(r, c.indirectAddress(o, p), width)
+	} else {
+		r = c.read(p.at-lead, width, false)
+	}
+	place := func(lane int) int { return p.offset(min(lane, o.n-1)) - p.at + lead }
+	switch even := p.offsets == nil; {
+	case even && p.step == size:
+		return c.extract(r, p.typ, lead)
+	case even && p.step == p.size:
+		return c.unary(extensions[p.typ], x86.R(r))
+	}
+	r = c.permute(size, r, func(lane int) int { return place(lane) / size })
+	if p.size >= 4 {
+		return r
+	}
+	return c.fromTop(c.binary(x86.VShiftLeft.Of(4), r, c.table(4, func(lane int) int { return 32 - 8*(p.size+place(lane)%4) })), p.typ)
+}
+
+// gatherRegisters reads a source that has an address for each channel.
+func (c *translator) gatherRegisters(o *op, p *operand) x86.Reg {
+	c.refuseUnless(p.rowWidth == 1 && p.size <= 4 && p.address+2*o.n <= addressAt+isa.RegBytes)
+	at := c.unary(x86.VExtendUW, x86.R(c.read(p.address, vectorWidth(2*o.n), false)))
+	at = c.binary(x86.VAnd.Of(4), c.binary(x86.VAdd.Of(4), at, c.each(int64(p.at))), c.each(0xffff))
+	c.Vec(x86.VTest.Of(4), 0, otherMask, at, c.each(int64(-grfBytes|(p.size-1))))
+	at = c.blend(4, otherMask, at, c.each(nullAt))
+	r := c.repeat(0, 4)
+	c.set(x86.AX, o.lanes)
+	c.VEX(x86.MaskFromInt, otherMask, 0, x86.R(x86.AX))
+	c.Vec(x86.VGather.Of(4), x86.Under(otherMask), r, 0, state(0).Indexed(at, 1))
+	return c.extract(r, p.typ, 0)
+}
+
+// result writes lanes of a size to a destination, and returns the register that then copies it.
+func (c *translator) result(o *op, p *operand, r x86.Reg, size int) x86.Reg {
+	if p.kind == discarded {
+		return r
+	}
+	if size > max(p.size, 4) {
+		r = c.narrow(x86.VNarrowToDwords, r)
+	}
+	c.refuseUnless(p.at%p.size == 0)
+	switch {
+	case p.isFlag():
+		c.refuseUnless(o.n == 1 && p.size <= 4 && c.writesAll(o) && !o.setsFlag())
+		c.storeFrom(r, x86.R(x86.CX), 4)
+		c.set(x86.AX, lowBits(8*p.size))
+		c.mergeFlags(8 * (p.at - flagAt))
+		return r
+	case p.kind != indirect && p.size >= 4 && (o.n == 1 || p.step == p.size):
+		r = c.write(p.at, o.n*p.size, r, c.writing(o), p.size)
+		c.copies[r].repeated = o.isUniform() && c.writesAll(o) && size == p.size
+		return r
+	}
+	return c.scatterResult(o, p, r)
+}
+
+// isUniform reports whether a scalar's code leaves its result in every lane.
+func (o *op) isUniform() bool {
+	for _, p := range o.src[:o.sources] {
+		if p.kind == indirect || p.vector != nil || p.offsets != nil || max(p.size, 4) != max(o.dst.size, 4) {
+			return false
+		}
+	}
+	return o.n == 1 && o.Cond == isa.CondNone && o.Pred == isa.PredNone && !o.usesAcc
+}
+
+// scatterResult writes a destination that is narrow, strided or indirect.
+func (c *translator) scatterResult(o *op, p *operand, r x86.Reg) x86.Reg {
+	step, lead := max(p.step, p.size), p.lead(o.n)
+	width := vectorWidth(lead + p.span(o.n))
+	if !c.refuseUnless(width <= vectorBytes && (p.size > 1 || step <= 4)) {
+		return r
+	}
+	switch {
+	case o.n == 1:
+	case step == 4:
+		r = c.shifted(x86.VShiftLeftBy.Of(4), r, 8*lead)
+	case step == 2:
+		r = c.narrow(x86.VNarrowToWords, c.shifted(x86.VShiftLeftBy.Of(4), r, 8*lead))
+	case step == 1:
+		r = c.narrow(x86.VNarrowToBytes, r)
+	default:
+		r = c.permute(p.size, r, func(element int) int { return element * p.size / step * max(4/p.size, 1) })
+	}
+	memory := state(p.at - lead)
+	if p.kind == indirect {
+		memory = c.indirectAddress(o, p)
+	}
+	if !c.writesAll(o) || o.n*p.size != width {
+		var elements uint64
+		for channel := range o.n {
+			elements |= 1 << ((lead + channel*step) / p.size)
+		}
+		if c.writesAll(o) {
+			c.Int(x86.Load.Wide(), x86.AX, c.qword(elements))
+		} else {
+			c.writingTo(x86.AX, o)
+			c.VEX(x86.Deposit, x86.AX, x86.AX, c.qword(elements))
+		}
+		c.VEX(x86.MaskFromInt, spreadMask, 0, x86.R(x86.AX))
+		var old x86.Reg
+		if p.kind == indirect {
+			old = c.fresh()
+			c.loadInto(old, memory, width)
+		} else {
+			old = c.read(p.at-lead, width, false)
+		}
+		r = c.blend(p.size, spreadMask, old, x86.R(r))
+	}
+	if p.kind != indirect {
+		return c.write(p.at-lead, width, r, noMask, 4)
+	}
+	c.storeFrom(r, memory, width)
+	c.forgetAll()
+	return r
+}
+
+// arithmetic translates an instruction whole or, if that is too wide for a vector, in halves.
+func (c *translator) arithmetic(o *op) {
+	if !c.refuseUnless(!o.IsMacro() && !o.repeatsMask) {
+		return
+	}
+	for _, p := range o.src[:o.sources] {
+		if p.kind == inRegister && p.at >= chanMaskAt && p.at < stackAt && c.refuseUnless(p.at == chanMaskAt) {
+			c.Int(x86.Load, x86.AX, x86.R(activeReg))
+			c.Shift(x86.ShiftRight, x86.AX, int(o.ChanOffset))
+			c.Int(x86.Store, x86.AX, state(chanMaskAt))
+			c.forget(chanMaskAt, 4)
+		}
+		c.refuseUnless(p.kind == immediate || p.at%p.size == 0)
+	}
+	size := max(o.execType.Size(), o.dst.size, 4)
+	if !o.execType.IsFloat() && o.needsQwords() {
+		size = 8
+	}
+	c.inParts(o, size)
+}
+
+func (c *translator) inParts(o *op, size int) {
+	c.keep()
+	switch {
+	case o.n*size > vectorBytes:
+		low, high := o.half(0), o.half(1)
+		c.refuseUnless(low.independentOf(high) && o.Pred <= isa.PredNormal)
+		c.inParts(low, size)
+		c.inParts(high, size)
+	case o.execType.IsFloat():
+		c.float(o)
+	default:
+		c.integer(o, size)
+	}
+}
+
+// half returns the instruction for the lower or upper half of the channels.
+func (o *op) half(which int) *op {
+	h := *o
+	h.n = o.n / 2
+	first := which * h.n
+	h.ChanOffset += uint8(first)
+	h.lanes = lowBits(h.n)
+	h.writeMask = o.writeMask >> first & h.lanes
+	for _, p := range []*operand{&h.dst, &h.acc, &h.src[0], &h.src[1], &h.src[2]} {
+		if p.at += first * p.step; p.offsets != nil {
+			p.offsets = new(*p.offsets)
+			copy(p.offsets[:], p.offsets[first:])
+		}
+	}
+	return &h
+}
+
+// independentOf reports whether o can finish before later reads its sources.
+func (o *op) independentOf(later *op) bool {
+	for _, p := range later.src[:later.sources] {
+		overlaps := func(dst *operand) bool { return p.at < dst.at+dst.span(o.n) && dst.at < p.at+p.span(o.n) }
+		if p.kind == indirect || p.isFlag() || p.kind != immediate && (overlaps(&o.dst) || o.usesAcc && overlaps(&o.acc)) {
+			return false
+		}
+	}
+	return o.dst.kind != indirect && o.n >= 8
+}

@@ -1,0 +1,484 @@
+package eu
+
+import (
+	"math/bits"
+
+	"clhost/gpu/isa"
+	"clhost/gpu/sim/eu/x86"
+)
+
+// The vector registers of a scattered message. Its code forks by the pattern of
+// the addresses, so it cannot use managed ones.
+const (
+	indexVec x86.Reg = 0 // each channel's place in the window
+	deltaVec x86.Reg = 1 // the same, less the first channel's
+	spareVec x86.Reg = 2
+	rowVec   x86.Reg = 4 // the first of four rows of data
+	halfVec  x86.Reg = 8 // the first of four, for transposing
+)
+
+// hostReg holds the window's memory, and firstReg the first channel's index.
+const hostReg, firstReg = x86.BX, x86.CX
+
+func (c *translator) send(o *op) {
+	m := o.message
+	if !c.refuseUnless(m != nil && (m.Kind == isa.MsgEndThread) == o.Has(isa.EOT)) {
+		return
+	}
+	c.pending.messages++
+	switch m.Kind {
+	case isa.MsgEndThread:
+		c.settle()
+		c.exit(c.index+1, ended)
+	case isa.MsgFence:
+		if !m.isLocal() {
+			c.Lock()
+			c.IntImm(x86.OrImm, workerStaging, 0)
+		}
+	case isa.MsgBarrier:
+		c.signalBarrier(o)
+	case isa.MsgBlock, isa.MsgScratch:
+		c.block(o, m)
+	case isa.MsgUntyped, isa.MsgBytes, isa.MsgScattered, isa.MsgAtomic:
+		c.scattered(o, m)
+	default:
+		c.refuseUnless(false)
+	}
+}
+
+func (c *translator) signalBarrier(o *op) {
+	c.refuseUnless(c.variant.barrier && o.Has(isa.NoMask) && o.Pred == isa.PredNone)
+	c.Int(x86.Load, x86.AX, state(o.message.firstAt+r0Barrier))
+	c.Int(x86.Xor, x86.AX, workerR0.Plus(r0Barrier))
+	c.IntImm(x86.AndImm, x86.R(x86.AX), isa.BarrierIDMask(c.config.Target.Gen))
+	c.Int(x86.Or, x86.AX, threadSignalled)
+	c.bailIf(x86.NotZero)
+	c.IntImm(x86.StoreImm, threadSignalled, uint32(c.index+1))
+	c.IntImm(x86.AddImm, workerArrived, 1)
+}
+
+// payload reads bytes of a message's payload, which must not straddle its two parts.
+func (c *translator) payload(m *message, offset, bytes int) x86.Reg {
+	c.refuseUnless(offset >= m.firstBytes || offset+bytes <= m.firstBytes)
+	return c.read(m.payloadAt(offset), vectorWidth(bytes), false)
+}
+
+// block is worker.block.
+func (c *translator) block(o *op, m *message) {
+	whole := o.Has(isa.NoMask) || c.runsAll(o) && o.n >= 8
+	if !c.refuseUnless(o.Pred == isa.PredNone && !m.HighHalf && (whole || o.n >= 8 && o.n <= 16 && !m.A64) && (m.Write || m.replyBytes != 0)) {
+		return
+	}
+	mask := noMask
+	if !whole {
+		mask = c.blockMask(o, m.Write)
+	}
+	switch header := state(m.firstAt); {
+	case m.A64:
+		c.Int(x86.Load.Wide(), firstReg, header)
+	case m.Kind == isa.MsgScratch:
+		c.set(firstReg, uint32(m.Offset)*isa.RegBytes)
+	default:
+		c.Int(x86.Load, firstReg, header.Plus(headerOffset))
+		c.Shift(x86.ShiftLeft, firstReg, pick(m.Unaligned, 0, 4))
+	}
+	if m.isStateless() && !m.A64 {
+		c.Int(x86.Load, x86.AX, state(m.firstAt+headerBase))
+		c.IntImm(x86.AndImm, x86.R(x86.AX), scratchPointer)
+		c.Int(x86.Add, firstReg, x86.R(x86.AX))
+	}
+	w := windowOf(o)
+	c.IntImm(x86.TestImm, x86.R(firstReg), uint32(m.alignment()-1))
+	c.bailIf(x86.NotZero)
+	c.Int(x86.Sub.Wide(), firstReg, w.start)
+	c.Int(x86.Compare.Wide(), firstReg, w.count)
+	c.bailIf(x86.NotBelow)
+	c.Int(x86.Add.Wide(), firstReg, w.host)
+	for offset, width := 0, min(m.blockBytes(), vectorBytes); offset < m.blockBytes(); offset += width {
+		if c.keep(); m.Write {
+			c.Vec(x86.VStore.Of(4), x86.Bytes(width)|x86.Under(mask), c.payload(m, m.data+offset, width), 0, x86.At(firstReg, offset))
+		} else {
+			c.write(m.replyAt+offset, width, c.formed(x86.VLoad.Of(4), x86.Bytes(width), 0, x86.At(firstReg, offset)), mask, 4)
+		}
+	}
+	c.refuseUnless(m.blockBytes()&(m.blockBytes()-1) == 0)
+}
+
+// blockMask returns the dwords of a register pair that a block message moves.
+func (c *translator) blockMask(o *op, write bool) x86.Reg {
+	orShifted := func(op x86.Op, count int) {
+		c.Int(x86.Load, x86.CX, x86.R(x86.AX))
+		c.Shift(op, x86.CX, count)
+		c.Int(x86.Or, x86.AX, x86.R(x86.CX))
+	}
+	if c.writingTo(x86.AX, o); o.n == 8 {
+		orShifted(x86.ShiftLeft, 8)
+	}
+	if !write {
+		orShifted(x86.ShiftRight, 1)
+		orShifted(x86.ShiftRight, 2)
+		c.IntImm(x86.AndImm, x86.R(x86.AX), 0x1111)
+		orShifted(x86.ShiftLeft, 1)
+		orShifted(x86.ShiftLeft, 2)
+	}
+	c.VEX(x86.MaskFromInt, writeMask, 0, x86.R(x86.AX))
+	return writeMask
+}
+
+// port translates one scattered message.
+type port struct {
+	*translator
+	*message
+	o        *op
+	window   windowFields
+	dwords   int // from a channel's address to the end of its last element
+	finished x86.Label
+}
+
+func (p *port) rowBytes() int { return p.cell() * int(p.SIMD) }
+
+// first returns the memory of the first channel.
+func (p *port) first() x86.Operand { return x86.At(hostReg, 0).Indexed(firstReg, p.unit()) }
+
+// all returns the memory of every channel, for a gather or scatter.
+func (p *port) all() x86.Operand { return x86.At(hostReg, 0).Indexed(indexVec, p.unit()) }
+
+// scattered is worker.scattered. Consecutive addresses, the usual case, take
+// the straight path; other patterns fork to cold code.
+func (c *translator) scattered(o *op, m *message) {
+	p := &port{translator: c, message: m, o: o, window: windowOf(o), dwords: (m.footprint() + 3) / 4, finished: c.NewLabel()}
+	qwords := m.Size == 8
+	if !c.refuseUnless(!m.Header && o.n <= int(m.SIMD) && p.dwords > 0 && p.dwords <= 4 && (!qwords || m.Kind == isa.MsgScattered && m.Count == 1) &&
+		(!m.Write || m.elements()&(m.elements()+1) == 0)) {
+		return
+	}
+	c.writingTo(x86.DX, o)
+	c.VEX(x86.MaskFromInt, writeMask, 0, x86.R(x86.DX))
+	p.indices()
+	p.loadData()
+	if !c.writesAll(o) {
+		c.Int(x86.Test, x86.DX, x86.R(x86.DX))
+		c.JumpIf(x86.Zero, p.finished)
+	}
+	p.anyOf(x86.VCompareUnsigned, indexVec, p.window.count.Broadcast(), x86.IsGreaterOrEqual)
+	c.bailIf(x86.NotZero)
+	c.Int(x86.Load.Wide(), hostReg, p.window.host)
+	if m.Kind == isa.MsgAtomic {
+		p.atomics()
+	} else {
+		p.transfer()
+	}
+	c.Place(p.finished)
+	p.deliver()
+}
+
+// anyOf compares the enabled channels, and clears the zero flag if one passes.
+func (p *port) anyOf(op x86.Pair, a x86.Reg, b x86.Operand, condition int) {
+	p.test(op.Of(4), testMask, writeMask, a, b, condition)
+	p.VEX(x86.MaskTest, testMask, 0, x86.R(testMask))
+}
+
+// indices computes indexVec. An address that is not aligned, or is before the
+// window, gives an index that no window has.
+func (p *port) indices() {
+	var r x86.Reg
+	if p.A64 {
+		var halves [2]x86.Reg
+		for h := range (p.o.n + 7) / 8 {
+			offsets := p.binary(x86.VSub.Of(8), p.payload(p.message, h*vectorBytes, 8*min(p.o.n, 8)), p.window.start.Broadcast())
+			halves[h] = p.narrow(x86.VNarrowToDwords, p.binary(x86.VMinUnsigned.Of(8), offsets, p.each(1<<32-1)))
+		}
+		if r = halves[0]; p.o.n > 8 {
+			r = p.withImm(x86.VInsert256, r, x86.R(halves[1]), 1)
+		}
+	} else {
+		if r = p.payload(p.message, 0, 4*p.o.n); p.Kind == isa.MsgScattered {
+			r = p.shifted(x86.VShiftLeftBy.Of(4), r, 2)
+		}
+		if p.Surface >= isa.SurfaceCount {
+			r = p.binary(x86.VSub.Of(4), r, p.window.start.Broadcast())
+		}
+	}
+	p.VecShift(x86.VRotateRightBy, indexVec, x86.R(r), bits.TrailingZeros(uint(p.unit())))
+}
+
+// qwordVectors returns how many vectors a row of qwords fills, and the bytes of each.
+func (p *port) qwordVectors() (count, bytes int) { return (p.o.n + 7) / 8, 8 * min(p.o.n, 8) }
+
+// loadData puts the data in rows of dwords.
+func (p *port) loadData() {
+	if p.Write && p.Size == 8 {
+		count, bytes := p.qwordVectors()
+		low := p.payload(p.message, p.data, bytes)
+		p.unzip(rowVec, rowVec+1, low, p.payload(p.message, p.data+(count-1)*vectorBytes, bytes))
+		return
+	}
+	for row := range pick(p.Kind == isa.MsgAtomic, p.Atomic.Operands(), pick(p.Write, p.Rows(), 0)) {
+		p.Vec(x86.VLoad.Of(4), 0, rowVec+x86.Reg(row), 0, x86.R(p.payload(p.message, p.data+row*p.rowBytes(), 4*p.o.n)))
+	}
+}
+
+// deliver writes the reply from the rows.
+func (p *port) deliver() {
+	if _, _, length := p.Lengths(); length == 0 || p.replyBytes == 0 {
+		return
+	}
+	mask := pick(p.writesAll(p.o), noMask, writeMask)
+	if p.Size == 8 {
+		p.zip(halfVec, halfVec+1, rowVec, rowVec+1)
+		count, bytes := p.qwordVectors()
+		for h := range count {
+			p.write(p.replyAt+h*vectorBytes, bytes, halfVec+x86.Reg(h), mask, 8)
+			p.VEX(x86.MaskShiftRight, writeMask, 0, x86.R(writeMask))
+			p.Imm8(8)
+		}
+		return
+	}
+	if p.Size < 4 {
+		p.Vec(x86.VAnd.Of(4), 0, rowVec, rowVec, p.each(1<<(8*p.Size)-1))
+		if p.config.Strict {
+			p.Vec(x86.VOr.Of(4), 0, rowVec, rowVec, p.each(undefinedBytes<<(8*p.Size)))
+		}
+	}
+	at := p.replyAt
+	for left := p.elements(); left != 0; left, at = left&(left-1), at+p.rowBytes() {
+		p.keep()
+		p.write(at, 4*p.o.n, rowVec+x86.Reg(bits.TrailingZeros8(left)), mask, 4)
+	}
+}
+
+func (p *port) permute2(into, a, b x86.Reg, from func(lane int) int) {
+	p.loadInto(into, p.table(4, from), vectorBytes)
+	p.Vec(x86.VPermute2, 0, into, a, x86.R(b))
+}
+
+// unzip parts the even and odd dwords of two vectors.
+func (p *port) unzip(even, odd, a, b x86.Reg) {
+	p.permute2(even, a, b, func(lane int) int { return 2 * lane })
+	p.permute2(odd, a, b, func(lane int) int { return 2*lane + 1 })
+}
+
+// zip is the inverse of unzip.
+func (p *port) zip(low, high, a, b x86.Reg) {
+	p.permute2(low, a, b, func(lane int) int { return lane/2 + lane%2*16 })
+	p.permute2(high, a, b, func(lane int) int { return 8 + lane/2 + lane%2*16 })
+}
+
+// quadsToRows turns four dwords a channel, in the row vectors, into rows.
+func (p *port) quadsToRows() {
+	p.unzip(halfVec, halfVec+2, rowVec, rowVec+1)
+	p.unzip(halfVec+1, halfVec+3, rowVec+2, rowVec+3)
+	p.unzip(rowVec, rowVec+2, halfVec, halfVec+1)
+	p.unzip(rowVec+1, rowVec+3, halfVec+2, halfVec+3)
+}
+
+func (p *port) rowsToQuads() {
+	p.zip(halfVec, halfVec+1, rowVec, rowVec+2)
+	p.zip(halfVec+2, halfVec+3, rowVec+1, rowVec+3)
+	p.zip(rowVec, rowVec+1, halfVec, halfVec+2)
+	p.zip(rowVec+2, rowVec+3, halfVec+1, halfVec+3)
+}
+
+// transfer emits a read or a write.
+func (p *port) transfer() {
+	irregular := p.later(func() {
+		if p.Write {
+			p.scatter()
+		} else {
+			p.gather()
+		}
+		p.Jump(p.finished)
+	})
+	// If the first channel is disabled, its index can be a little before the window.
+	p.storeFrom(indexVec, x86.R(firstReg), 4)
+	p.Int(x86.LoadSigned, firstReg, x86.R(firstReg))
+	p.Vec(x86.VBroadcast.Of(4), 0, deltaVec, 0, x86.R(indexVec))
+	p.Vec(x86.VSub.Of(4), 0, deltaVec, indexVec, x86.R(deltaVec))
+	if p.dwords == 3 || p.dwords > 1 && p.o.n < 8 {
+		p.Jump(irregular)
+		return
+	}
+	step := pick(p.Size < 4, int(p.Size), 4*p.dwords)
+	p.anyOf(x86.VCompare, deltaVec, p.table(4, func(lane int) int { return lane * step / p.unit() }), x86.IsNotEqual)
+	p.JumpIf(x86.NotZero, irregular)
+	if p.dwords == 1 {
+		p.consecutiveElements()
+		return
+	}
+	p.IntImm(x86.CompareImm, x86.R(x86.DX), p.o.lanes)
+	p.JumpIf(x86.NotZero, irregular)
+	p.consecutiveVectors()
+}
+
+func (p *port) consecutiveElements() {
+	mask := x86.Under(writeMask)
+	switch {
+	case p.Write:
+		p.Vec([...]x86.Op{1: x86.VNarrowToBytes, 2: x86.VNarrowToWords, 4: x86.VStore.Of(4)}[p.Size], mask, rowVec, 0, p.first())
+	default:
+		p.Vec([...]x86.Op{1: x86.VExtendUB, 2: x86.VExtendUW, 4: x86.VLoad.Of(4)}[p.Size], mask|x86.Zeroing, rowVec, 0, p.first())
+	}
+}
+
+// consecutiveVectors moves two or four dwords for every channel.
+func (p *port) consecutiveVectors() {
+	packed := pick(p.dwords == 2, halfVec, rowVec)
+	if p.Write && p.dwords == 2 {
+		p.zip(halfVec, halfVec+1, rowVec, rowVec+1)
+	} else if p.Write {
+		p.rowsToQuads()
+	}
+	for i := range p.o.n * p.dwords / 16 {
+		p.Vec(pick(p.Write, x86.VStore, x86.VLoad).Of(4), 0, packed+x86.Reg(i), 0, p.first().Plus(i*vectorBytes))
+	}
+	if !p.Write && p.dwords == 2 {
+		p.unzip(rowVec, rowVec+1, halfVec, halfVec+1)
+	} else if !p.Write {
+		p.quadsToRows()
+	}
+}
+
+// gather reads from one address, from addresses close together, or from anywhere.
+func (p *port) gather() {
+	varied, far := p.NewLabel(), p.NewLabel()
+	p.anyOf(x86.VCompare, deltaVec, p.each(0), x86.IsNotEqual)
+	p.JumpIf(x86.NotZero, varied)
+	for d := range p.dwords {
+		p.Vec(x86.VBroadcast.Of(4), 0, rowVec+x86.Reg(d), 0, p.first().Plus(4*d))
+	}
+	p.Jump(p.finished)
+
+	if p.Place(varied); p.unit() == 4 {
+		p.anyOf(x86.VCompareUnsigned, deltaVec, p.each(int64(nearDwords-p.dwords)), x86.IsGreater)
+		p.JumpIf(x86.NotZero, far)
+		p.Int(x86.Compare.Wide(), firstReg, p.window.near)
+		p.JumpIf(x86.NotBelow, far)
+		p.loadInto(spareVec, p.first(), vectorBytes)
+		for d := range p.dwords {
+			p.Vec(x86.VAdd.Of(4), 0, rowVec+x86.Reg(d), deltaVec, p.each(int64(d)))
+			p.Vec(x86.VPermute2, 0, rowVec+x86.Reg(d), spareVec, p.first().Plus(vectorBytes))
+		}
+		p.Jump(p.finished)
+	}
+
+	if p.Place(far); p.dwords == 4 {
+		p.gatherQuads()
+		return
+	}
+	for d := range p.dwords {
+		row := rowVec + x86.Reg(d)
+		p.VEX(x86.MaskCopy, testMask, 0, x86.R(writeMask))
+		p.Vec(x86.VXor.Of(4), 0, row, row, x86.R(row))
+		p.Vec(x86.VGather.Of(4), x86.Under(testMask), row, 0, p.all().Plus(4*d))
+	}
+}
+
+// staged returns a vector of the worker's staging area. The last is for indices.
+func staged(n int) x86.Operand { return workerStaging.Plus(n * vectorBytes) }
+
+const stagedIndices = 4
+
+func (p *port) gatherQuads() {
+	p.Vec(x86.VLoad.Of(4), x86.Under(writeMask)|x86.Zeroing, indexVec, 0, x86.R(indexVec))
+	p.storeFrom(indexVec, staged(stagedIndices), vectorBytes)
+	for channel := range p.o.n {
+		p.Int(x86.Load, firstReg, staged(stagedIndices).Plus(4*channel))
+		if quads := rowVec + x86.Reg(channel/4); channel%4 == 0 {
+			p.loadInto(quads, p.first(), 16)
+		} else {
+			p.Vec(x86.VInsert128, 0, quads, quads, p.first())
+			p.Imm8(channel % 4)
+		}
+	}
+	p.quadsToRows()
+}
+
+// eachChannel stages the indices and some rows, and emits a loop over the
+// enabled channels. Its body finds the channel in R14, and its memory at first.
+func (p *port) eachChannel(rows int, body func()) {
+	p.storeFrom(indexVec, staged(stagedIndices), vectorBytes)
+	for row := range rows {
+		p.storeFrom(rowVec+x86.Reg(row), staged(row), vectorBytes)
+	}
+	again := p.NewLabel()
+	p.Place(again)
+	p.Int(x86.TrailingZeros, x86.R14, x86.R(x86.DX))
+	p.Int(x86.Load, firstReg, staged(stagedIndices).Indexed(x86.R14, 4))
+	body()
+	p.VEX(x86.ClearLowest, 1, x86.DX, x86.R(x86.DX))
+	p.JumpIf(x86.NotZero, again)
+}
+
+func (p *port) scatter() {
+	if p.dwords == 1 {
+		p.eachChannel(1, func() {
+			p.Int(x86.Load, x86.AX, staged(0).Indexed(x86.R14, 4))
+			p.Int([...]x86.Op{1: x86.Store8, 2: x86.Store16, 4: x86.Store}[p.Size], x86.AX, p.first())
+		})
+		return
+	}
+	p.rowsToQuads()
+	p.set(x86.AX, lowBits(p.dwords))
+	p.VEX(x86.MaskFromInt, otherMask, 0, x86.R(x86.AX))
+	p.eachChannel(4, func() {
+		p.Shift(x86.ShiftLeft, x86.R14, 1)
+		if p.loadInto(spareVec, staged(0).Indexed(x86.R14, 8), 16); p.dwords == 3 {
+			p.Vec(x86.VStore.Of(4), x86.Bits128|x86.Under(otherMask), spareVec, 0, p.first())
+		} else {
+			p.storeFrom(spareVec, p.first(), 4*p.dwords)
+		}
+	})
+}
+
+// atomics is update. Local memory belongs to one worker, so needs no lock.
+func (p *port) atomics() {
+	p.refuseUnless(p.Atomic != isa.AtomicPreDec && p.Atomic != isa.AtomicRevSub && p.Atomic < isa.AtomicFMax)
+	locked := func(op x86.Op, r x86.Reg, memory x86.Operand) {
+		if !p.isLocal() {
+			p.Lock()
+		}
+		p.Int(op, r, memory)
+	}
+	p.eachChannel(p.Atomic.Operands(), func() {
+		operand, memory := staged(0).Indexed(x86.R14, 4), x86.At(firstReg, 0)
+		p.Shift(x86.ShiftLeft.Wide(), firstReg, 2)
+		p.Int(x86.Add.Wide(), firstReg, p.window.host)
+		switch p.Atomic {
+		case isa.AtomicInc, isa.AtomicDec:
+			p.set(x86.AX, pick[uint32](p.Atomic == isa.AtomicInc, 1, 1<<32-1))
+			locked(x86.ExchangeAdd, x86.AX, memory)
+		case isa.AtomicAdd, isa.AtomicSub:
+			if p.Int(x86.Load, x86.AX, operand); p.Atomic == isa.AtomicSub {
+				p.Unary(x86.Negate, x86.R(x86.AX))
+			}
+			locked(x86.ExchangeAdd, x86.AX, memory)
+		case isa.AtomicCompareWrite:
+			p.Int(x86.Load, x86.AX, operand)
+			p.Int(x86.Load, x86.BX, operand.Plus(vectorBytes))
+			locked(x86.CompareExchange, x86.BX, memory)
+		default:
+			retry := p.NewLabel()
+			p.Int(x86.Load, x86.AX, memory)
+			p.Place(retry)
+			p.Int(x86.Load, x86.BX, operand)
+			p.combine()
+			locked(x86.CompareExchange, x86.BX, memory)
+			p.JumpIf(x86.NotZero, retry)
+		}
+		p.Int(x86.Store, x86.AX, operand)
+	})
+	if p.message.Return {
+		p.loadInto(rowVec, staged(0), vectorBytes)
+	}
+}
+
+// combine turns the operand in BX into the new value, given the old one in AX.
+func (p *port) combine() {
+	switch p.Atomic {
+	case isa.AtomicAnd, isa.AtomicOr, isa.AtomicXor:
+		p.Int([...]x86.Op{x86.And, x86.Or, x86.Xor}[p.Atomic-isa.AtomicAnd], x86.BX, x86.R(x86.AX))
+	case isa.AtomicIMax, isa.AtomicIMin, isa.AtomicUMax, isa.AtomicUMin:
+		p.Int(x86.Compare, x86.AX, x86.R(x86.BX))
+		p.Int(x86.MoveIf([...]x86.Condition{x86.Greater, x86.Less, x86.Above, x86.Below}[p.Atomic-isa.AtomicIMax]), x86.BX, x86.R(x86.AX))
+	}
+}

@@ -1,0 +1,39 @@
+package eu
+
+import (
+	"unsafe"
+
+	"clhost/gpu/sim/eu/x86"
+)
+
+// Where native code finds the state that it shares with the interpreter. A
+// thread's registers come first in it, so their offsets are the operands' own.
+var (
+	threadPC            = x86.At(threadReg, int(unsafe.Offsetof(thread{}.pc)))
+	threadActive        = x86.At(threadReg, int(unsafe.Offsetof(thread{}.active)))
+	threadParked        = x86.At(threadReg, int(unsafe.Offsetof(thread{}.parked)))
+	threadSignalled     = x86.At(threadReg, int(unsafe.Offsetof(thread{}.signalled)))
+	threadNotifications = x86.At(threadReg, int(unsafe.Offsetof(thread{}.notifications)))
+
+	workerInstructions = x86.At(workerReg, int(unsafe.Offsetof(worker{}.instructions)))
+	workerMessages     = x86.At(workerReg, int(unsafe.Offsetof(worker{}.messages)))
+	workerTurnEnd      = x86.At(workerReg, int(unsafe.Offsetof(worker{}.turnEnd)))
+	workerWindows      = x86.At(workerReg, int(unsafe.Offsetof(worker{}.windows)))
+	workerStaging      = x86.At(workerReg, int(unsafe.Offsetof(worker{}.staging)))
+	workerStatus       = x86.At(workerReg, int(unsafe.Offsetof(worker{}.status)))
+	workerArrived      = x86.At(workerReg, int(unsafe.Offsetof(worker{}.arrived)))
+	workerR0           = x86.At(workerReg, int(unsafe.Offsetof(worker{}.r0)))
+)
+
+// windowFields locates the window of one message.
+type windowFields struct{ start, host, count, near x86.Operand }
+
+func windowOf(o *op) windowFields {
+	field := func(offset uintptr) x86.Operand {
+		return x86.At(windowsReg, int(uintptr(o.site)*unsafe.Sizeof(window{})+offset))
+	}
+	return windowFields{
+		field(unsafe.Offsetof(window{}.start)), field(unsafe.Offsetof(window{}.host)),
+		field(unsafe.Offsetof(window{}.count)), field(unsafe.Offsetof(window{}.near)),
+	}
+}
