@@ -151,14 +151,14 @@ func (w *worker) spread(t *thread, o *op, source, channel int, mark uint64) uint
 		return mark & (uint64(other()) ^ -uint64(bit(o.Op == isa.Or)))
 	case isa.Add, isa.Mul, isa.Mad:
 		return mark | -mark // carries go upward only
-	case isa.Shl:
-		if source == 0 {
+	case isa.Shl, isa.Shr, isa.Asr:
+		switch {
+		case source == 1:
+			return whole * uint64(bit(mark&uint64(o.shiftMask()) != 0))
+		case o.Op == isa.Shl:
 			return mark << (other() & o.shiftMask())
 		}
-	case isa.Shr, isa.Asr:
-		if source == 0 {
-			return uint64(int64(mark) >> (other() & o.shiftMask()))
-		}
+		return uint64(int64(mark) >> (other() & o.shiftMask()))
 	}
 	return whole
 }
@@ -246,7 +246,10 @@ func (w *worker) memoryMarks(t *thread, address uint64, size int) []byte {
 	}
 	if have := len(s.scratch); int(offset)+size > have {
 		s.scratch = append(s.scratch, make([]byte, int(offset)+size-have)...)
-		markUndefined(s.scratch[have:])
+		// Strict mode is after the compiler's mistakes; a program may copy the padding of its own variables.
+		if w.config.Report != nil {
+			markUndefined(s.scratch[have:])
+		}
 	}
 	return s.scratch[offset:][:size]
 }
