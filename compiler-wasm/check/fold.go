@@ -245,6 +245,9 @@ func (c *Checker) foldBinary(op token.Kind, pos source.Pos, t types.Type, x, y *
 // unaryNode returns -a, ~a or, on booleans, !a.
 func (c *Checker) unaryNode(op token.Kind, pos source.Pos, a ast.ID) ast.ID {
 	x, t := c.At(a), c.typeOf(a)
+	if x.Kind == ast.Compare && x.Op >= token.Eq {
+		return c.binaryNode(ast.Compare, token.Eq+token.NotEq-x.Op, pos, t, x.A, x.B)
+	}
 	if x.Kind != ast.Const {
 		id, _ := c.operation(ast.Unary, op, pos, t, a, ast.None)
 		return id

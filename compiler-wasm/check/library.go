@@ -193,12 +193,13 @@ func (c *Checker) callIrregular(pos source.Pos, s *ast.Symbol, args []ast.ID) as
 	if t.Kind() != types.Pointer || c.Types.Target(t).Space() == types.Constant {
 		return c.fail(pos, c.quoteName(s.Name)+" needs a generic pointer, not "+c.quote(t))
 	}
-	target, result := c.Types.Target(t), types.UIntType
-	if f.Class == builtin.ToSpace {
-		result = c.Types.PointerTo(target.In(types.Space(f.Mode)))
+	args[0] = c.convert(args[0], c.Types.PointerTo(types.VoidType.In(types.Generic)))
+	if f.Class == builtin.GetFence {
+		return c.builtinNode(pos, s, types.UIntType, args)
 	}
-	args[0] = c.convert(args[0], c.Types.PointerTo(target.In(types.Generic)))
-	return c.builtinNode(pos, s, result, args)
+	space := types.Space(f.Mode)
+	cast := c.builtinNode(pos, s, c.Types.PointerTo(types.VoidType.In(space)), args)
+	return c.convert(cast, c.Types.PointerTo(c.Types.Target(t).In(space)))
 }
 
 func (c *Checker) builtinNode(pos source.Pos, s *ast.Symbol, result types.Type, args []ast.ID) ast.ID {

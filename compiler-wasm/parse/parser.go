@@ -55,11 +55,14 @@ func Unit(tokens []token.Token, names *token.Names, config check.Config, log *so
 
 func (p *parser) pos() source.Pos { return p.tokens[p.at].Pos }
 
-// next moves past the next token, which must not be EOF, and returns its position.
+// next moves past the next token, unless it is EOF, and returns its position.
 func (p *parser) next() source.Pos {
-	p.at++
-	p.kind = p.tokens[p.at].Kind
-	return p.tokens[p.at-1].Pos
+	pos := p.tokens[p.at].Pos
+	if p.kind != token.EOF {
+		p.at++
+		p.kind = p.tokens[p.at].Kind
+	}
+	return pos
 }
 
 // peek returns the token after the next.

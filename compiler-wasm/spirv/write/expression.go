@@ -180,10 +180,7 @@ func (w *writer) operator(n *ast.Node, a uint32) uint32 {
 		}
 		return w.op(opcode(n.Op, t), n.Type, a, b)
 	case ast.Unary:
-		if n.Op == token.Minus {
-			return w.negate(a, n.Type)
-		}
-		return w.op(opcode(n.Op, n.Type), n.Type, a)
+		return w.unary(n, a)
 	case ast.Splat:
 		lanes := repeat(a)
 		return w.op(spirv.OpCompositeConstruct, n.Type, lanes[:n.Type.Lanes()]...)
@@ -197,8 +194,6 @@ func (w *writer) operator(n *ast.Node, a uint32) uint32 {
 
 // opcodes gives each operator's instruction for floating, signed and unsigned operands.
 var opcodes = [token.NotEq + 1][3]spirv.Op{
-	token.Tilde:     {0, spirv.OpNot, spirv.OpNot},
-	token.Not:       {0, 0, spirv.OpLogicalNot},
 	token.Star:      {spirv.OpFMul, spirv.OpIMul, spirv.OpIMul},
 	token.Slash:     {spirv.OpFDiv, spirv.OpSDiv, spirv.OpUDiv},
 	token.Percent:   {0, spirv.OpSRem, spirv.OpUMod},
@@ -225,6 +220,17 @@ func opcode(op token.Kind, t types.Type) spirv.Op {
 		return opcodes[op][1]
 	}
 	return opcodes[op][2]
+}
+
+func (w *writer) unary(n *ast.Node, a uint32) uint32 {
+	switch n.Op {
+	case token.Minus:
+		return w.negate(a, n.Type)
+	case token.Tilde:
+		return w.op(spirv.OpNot, n.Type, a)
+	}
+	// Intel's compiler fails on OpLogicalNot, which llvm-spirv never writes.
+	return w.op(spirv.OpLogicalNotEqual, n.Type, a, w.uniform(n.Type, 1))
 }
 
 func (w *writer) negate(a uint32, t types.Type) uint32 {

@@ -176,7 +176,7 @@ func flag(b bool) uint32 {
 // pointerTo returns the type of a pointer to an object of type target, in target's address space.
 func (w *writer) pointerTo(target types.Type) uint32 {
 	class := storageClasses[target.Space()]
-	if target.Kind() != types.Record || w.openRecords == 0 || w.record(target).defined {
+	if target.Kind() != types.Record || w.openRecords == 0 || w.record(target).defined || !w.Types.IsComplete(target) {
 		return w.pointerID(class, w.memoryID(target))
 	}
 	slot := w.pointerSlot(class, w.record(target).id)
