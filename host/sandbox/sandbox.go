@@ -141,7 +141,7 @@ func (s *Sandbox) explain(trap error, system *wasi.System) error {
 		return system.Stopped
 	case bytes.Contains(system.Stderr, []byte("fatal error: out of memory")), strings.Contains(cause, "out of memory"):
 		return &LimitError{"memory", mebibytes(s.config.MemoryBytes)}
-	case strings.Contains(trap.Error(), "stack overflow"), strings.Contains(trap.Error(), "call stack exhausted"):
+	case system.Stopped == wasi.ExitError(wasi.StackOverflowStatus), strings.Contains(trap.Error(), "stack overflow"), strings.Contains(trap.Error(), "call stack exhausted"):
 		return &LimitError{"nesting", "the compiler's stack"}
 	}
 	return &CrashError{Cause: cause, Trace: string(system.Stderr)}

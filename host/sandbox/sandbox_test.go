@@ -50,7 +50,7 @@ func TestEngines(t *testing.T) {
 
 			for command, message := range map[string]string{
 				"hoard":   "exceeded the memory limit of 256 MiB",
-				"recurse": "limit",
+				"recurse": "nesting limit",
 				"crash":   "internal compiler error: panic: runtime error: index out of range",
 			} {
 				_, err := run(s, command)

@@ -54,16 +54,16 @@ func filter(device string, options []string, input []byte) {
 var ballast []byte
 
 func init() {
-	growStack(8)
+	growStack(40)
 	ballast = make([]byte, 48<<20)
 	schedYield() // keeps the import, which the post-link pass calls in loops
 }
 
-// growStack makes the stack large once, so that builds do not keep copying it.
+// growStack takes the stack to 4 MiB, at which the post-link pass fixes it.
 //
 //go:noinline
 func growStack(depth int) byte {
-	var frame [32 << 10]byte
+	var frame [64 << 10]byte
 	if depth > 0 {
 		frame[depth] = growStack(depth - 1)
 	}

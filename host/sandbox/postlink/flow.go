@@ -48,6 +48,8 @@ type node struct {
 	code []instruction
 	// resumes marks a node at which a goroutine can come back into the function.
 	resumes bool
+	// recovers marks the one at which it does so after a recovered panic.
+	recovers bool
 }
 
 // graph is a function's control flow. Node 0 is its entry.
@@ -61,6 +63,11 @@ type graph struct {
 func (g *graph) newLocal(kind byte) int64 {
 	g.locals = append(g.locals, kind)
 	return int64(len(g.locals)) // after the one parameter
+}
+
+func (g *graph) addNode(n node) int64 {
+	g.nodes = append(g.nodes, n)
+	return int64(len(g.nodes) - 1)
 }
 
 func (g *graph) successors(n int) []int {
@@ -98,6 +105,9 @@ func parseFlow(f wasm.Function, deferReturn int64) *graph {
 			case in.Op.Opens():
 				depth++
 				out = append(out, in)
+			case in.Op == wasm.End && startsWith(out[max(len(out)-2, 0):], wasm.If, jump):
+				depth--
+				out = append(out[:len(out)-2], opWith(jumpIf, out[len(out)-1].Arg))
 			case in.Op == wasm.End:
 				depth--
 				out = append(out, in)
@@ -121,12 +131,35 @@ func parseFlow(f wasm.Function, deferReturn int64) *graph {
 			out = append(out, op(wasm.Unreachable))
 		}
 		g.nodes[n].code = withoutDeadTail(out)
-		// A recovered panic resumes at the call of deferreturn.
-		g.nodes[n].resumes = g.nodes[n].resumes && g.nodes[n].code[0].Op != wasm.Unreachable ||
-			slices.ContainsFunc(out, func(in instruction) bool { return in.Op == wasm.Call && in.Arg == deferReturn })
+		g.nodes[n].recovers = calls(out, deferReturn)
+		g.nodes[n].resumes = g.nodes[n].resumes && g.nodes[n].code[0].Op != wasm.Unreachable || g.nodes[n].recovers
 	}
 	g.nodes[0].resumes = true
 	return g
+}
+
+// shareNilPanics turns a function's nil checks into branches to one call of
+// sigpanic. A trace then shows the line of the first check, whichever failed.
+func (g *graph) shareNilPanics(sigpanic int64) {
+	check := []wasm.Op{
+		wasm.If, wasm.LocalGet, wasm.I32Const, wasm.I32Sub, wasm.LocalTee, wasm.GlobalSet, wasm.LocalGet, wasm.I64Const, wasm.I64Store,
+		wasm.I32Const, wasm.Call, wasm.GlobalGet, wasm.LocalSet, unwindIf, wasm.End,
+	}
+	var shared int64
+	for n := range len(g.nodes) {
+		var out []instruction
+		for code := g.nodes[n].code; len(code) > 0; {
+			if !startsWith(code, check...) || !calls(code[:len(check)], sigpanic) {
+				out, code = append(out, code[0]), code[1:]
+				continue
+			}
+			if shared == 0 {
+				shared = g.addNode(node{code: append(slices.Clone(code[1:len(check)-1]), op(wasm.Unreachable))})
+			}
+			out, code = append(out, opWith(jumpIf, shared)), code[len(check):]
+		}
+		g.nodes[n].code = out
+	}
 }
 
 func endsInCall(code []instruction) bool {

@@ -40,7 +40,7 @@ func findLoops(g *graph) *region {
 	}
 	top := &region{node: -1}
 	for n := range g.nodes {
-		if g.nodes[n].resumes && f.rank[n] == 0 {
+		if (n == 0 || g.nodes[n].resumes) && f.rank[n] == 0 {
 			f.visit(n, top)
 		}
 	}

@@ -81,6 +81,16 @@ func parseModule(file []byte) (*module, error) {
 	return m, nil
 }
 
+// addFunction appends a function of the type that all of Go's have, and returns its index.
+func (m *module) addFunction(name string, f wasm.Function) int64 {
+	r := bytestream.Reader{Rest: m.sections[wasm.Functions]}
+	var types bytestream.Writer
+	types.Uint(r.Uint() + 1)
+	m.sections[wasm.Functions] = append(append(types, r.Rest...), 0)
+	m.bodies, m.names = append(m.bodies, f.Encode()), append(m.names, name)
+	return int64(len(m.bodies) - 1)
+}
+
 func (m *module) defines(function string) bool { return slices.Contains(m.names, function) }
 
 func vector[T any](items []T, write func(w *bytestream.Writer, item T)) []byte {

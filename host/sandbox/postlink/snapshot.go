@@ -61,7 +61,7 @@ func (m *module) startFrom(s *snapshot) {
 	m.exports[slices.IndexFunc(m.exports, func(e export) bool { return e.kind == functionKind })].name = "_start"
 
 	memories := bytestream.Writer{1, 0} // one memory, without a maximum
-	memories.Uint(uint64(len(s.memory) / wasm.PageBytes))
+	memories.Uint(uint64((len(s.memory) + probeSlack) / wasm.PageBytes))
 	m.sections[wasm.Memories] = memories
 	m.sections[wasm.Data] = vector(usedRanges(s.memory), func(w *bytestream.Writer, e wasm.Extent) {
 		*w = append(*w, 0, byte(wasm.I32Const))

@@ -21,9 +21,10 @@ type structurer struct {
 	// targeted marks the regions that are reached other than by falling into them.
 	targeted map[*region]bool
 	// open lists the enclosing constructs, outermost first.
-	open []label
-	out  []instruction
-	tick func(innermostLeaf bool) []instruction
+	open  []label
+	out   []instruction
+	ticks ticker
+	await int64
 }
 
 // label is the start of a region or, with again set, a loop's next round. Other constructs have the zero label.
@@ -34,8 +35,9 @@ type label struct {
 
 var unwindLabel, trapLabel = label{region: &region{}}, label{region: &region{}}
 
-func structure(g *graph, tick func(innermostLeaf bool) []instruction) wasm.Function {
-	s := structurer{graph: g, leaf: make([]*region, len(g.nodes)), sideEntry: make([]bool, len(g.nodes)), targeted: map[*region]bool{}, tick: tick}
+// structure starts by loading spLocal if loadsSP is set. await is the function behind awaitIf.
+func structure(g *graph, ticks ticker, await int64, loadsSP bool) wasm.Function {
+	s := structurer{graph: g, leaf: make([]*region, len(g.nodes)), sideEntry: make([]bool, len(g.nodes)), targeted: map[*region]bool{}, ticks: ticks, await: await}
 	top := findLoops(g)
 	s.noteLeaves(top)
 	for n, leaf := range s.leaf {
@@ -53,7 +55,9 @@ func structure(g *graph, tick func(innermostLeaf bool) []instruction) wasm.Funct
 	}
 	// The first round finds which regions need a block to branch to.
 	for range 2 {
-		s.out = append(s.out[:0], opWith(wasm.GlobalGet, spGlobal), opWith(wasm.LocalSet, spLocal))
+		if s.out = s.out[:0]; loadsSP {
+			s.emit(opWith(wasm.GlobalGet, spGlobal), opWith(wasm.LocalSet, spLocal))
+		}
 		s.begin(wasm.Block, unwindLabel)
 		s.begin(wasm.Block, trapLabel)
 		s.sequence(top)
@@ -141,7 +145,8 @@ func (s *structurer) dispatch(r *region) {
 	reaches := func(n int) bool {
 		return s.leaf[n] != nil && r.contains(s.leaf[n]) && (s.sideEntry[n] || isTop && s.nodes[n].resumes)
 	}
-	if !isTop && !r.any(reaches) {
+	// Without other resume points, a function is only ever entered at its start.
+	if !r.any(func(n int) bool { return reaches(n) && (!isTop || n != 0 && s.nodes[n].resumes) }) {
 		return
 	}
 	s.emit(opWith(wasm.LocalGet, pcLocal))
@@ -207,16 +212,18 @@ func (s *structurer) clearLocals() {
 
 func (s *structurer) node(r, following *region) {
 	if loop := r.parent; loop.node == r.node {
-		calls := loop.any(func(n int) bool {
-			return slices.ContainsFunc(s.nodes[n].code, func(in instruction) bool { return in.Op == unwindIf })
-		})
-		s.emit(s.tick(!calls && !slices.ContainsFunc(loop.body, (*region).isLoop))...)
+		makesCalls := loop.any(func(n int) bool { return slices.ContainsFunc(s.nodes[n].code, isCall) })
+		s.emit(s.ticks.code(!makesCalls && !slices.ContainsFunc(loop.body, (*region).isLoop))...)
 	}
 	code := s.nodes[r.node].code
 	for i, in := range code {
 		switch {
 		case in.Op == unwindIf:
 			s.emit(opWith(wasm.BrIf, s.depth(unwindLabel)))
+		case in.Op == awaitIf:
+			s.begin(wasm.If, label{})
+			s.emit(opWith(wasm.LocalGet, spLocal), opWith(wasm.I32Const, in.Arg), op(wasm.I32Add), opWith(wasm.Call, s.await), opWith(wasm.BrIf, s.depth(unwindLabel)))
+			s.end()
 		case in.Op == jump || in.Op == jumpIf:
 			fallsThrough := i == len(code)-1 && following != nil && following.node == int(in.Arg)
 			if !fallsThrough {

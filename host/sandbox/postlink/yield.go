@@ -2,7 +2,6 @@ package main
 
 import (
 	"slices"
-	"strings"
 
 	"clhost/host/sandbox/wasm"
 )
@@ -31,12 +30,6 @@ func (t ticker) code(innermostLeaf bool) []instruction {
 	}
 	return append(code, opWith(wasm.I32Const, 0), op(wasm.I32LtS), opWith(wasm.If, wasm.Void),
 		opWith(wasm.I32Const, ticksPerYield), opWith(wasm.GlobalSet, t.counter), opWith(wasm.Call, t.yield), op(wasm.Drop), op(wasm.End))
-}
-
-// inRuntime reports whether a function is part of Go's runtime.
-func (p *program) inRuntime(function int) bool {
-	name := p.names[function]
-	return strings.HasPrefix(name, "runtime") || strings.HasPrefix(name, "internal_") || !strings.Contains(name, ".")
 }
 
 // findRecursion marks at least one function on each cycle of calls outside the runtime.

@@ -30,6 +30,9 @@ const (
 // ErrOutputLimit stops a guest that writes more than System.MaxOutput.
 var ErrOutputLimit = errors.New("too much output")
 
+// StackOverflowStatus is the exit status of a guest that has used up its stack.
+const StackOverflowStatus = 3
+
 // ExitError stops a guest that calls proc_exit.
 type ExitError uint32
 

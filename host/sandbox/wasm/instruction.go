@@ -3,6 +3,7 @@ package wasm
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"clhost/abi/bytestream"
 )
@@ -34,6 +35,8 @@ const (
 	GlobalSet     Op = 0x24
 	I32Load       Op = 0x28
 	I64Load       Op = 0x29
+	I32Load8U     Op = 0x2d
+	I32Load16U    Op = 0x2f
 	I64Load32U    Op = 0x35
 	I32Store      Op = 0x36
 	I64Store      Op = 0x37
@@ -45,11 +48,14 @@ const (
 	F32Const      Op = 0x43
 	F64Const      Op = 0x44
 	I32Eqz        Op = 0x45
+	I32Ne         Op = 0x47
 	I32LtS        Op = 0x48
 	I32LeU        Op = 0x4d
 	I64Eqz        Op = 0x50
+	I64Ne         Op = 0x52
 	I32Add        Op = 0x6a
 	I32Sub        Op = 0x6b
+	I32And        Op = 0x71
 	I64Add        Op = 0x7c
 	I32WrapI64    Op = 0xa7
 	I64ExtendI32U Op = 0xad
@@ -76,6 +82,23 @@ const (
 // AccessesMemory reports whether op is a load or a store.
 func (op Op) AccessesMemory() bool { return op >= I32Load && op <= I64Store32 }
 
+// Width is the number of bytes that a load or a store accesses.
+func (op Op) Width() int64 {
+	return [...]int64{4, 8, 4, 8, 1, 1, 2, 2, 1, 1, 2, 2, 4, 4, 4, 8, 4, 8, 1, 2, 1, 2, 4}[op-I32Load]
+}
+
+// Negated returns the opposite of an integer comparison, and 0 for any other opcode.
+func (op Op) Negated() Op {
+	// Both widths have, after eqz: eq, ne, then lt, gt, le and ge, each signed and unsigned.
+	opposite := [...]Op{1, 0, 8, 9, 6, 7, 4, 5, 2, 3}
+	for _, first := range [...]Op{I32Eqz + 1, I64Eqz + 1} {
+		if op >= first && int(op-first) < len(opposite) {
+			return first + opposite[op-first]
+		}
+	}
+	return 0
+}
+
 // Opens reports whether op starts a construct that End closes.
 func (op Op) Opens() bool { return op >= Block && op <= If }
 
@@ -87,6 +110,26 @@ type Instruction struct {
 	Arg int64
 	// Depths are the targets of BrTable, the default last.
 	Depths []int64
+}
+
+// binaryOps are the ranges of numeric opcodes with two operands: comparisons, then arithmetic by type.
+var binaryOps = [...][2]Op{{0x46, 0x4f}, {0x51, 0x66}, {0x6a, 0x78}, {0x7c, 0x8a}, {0x92, 0x98}, {0xa0, 0xa6}}
+
+// StackEffect describes an instruction other than control, calls, locals, loads and stores.
+func (in Instruction) StackEffect() (pops int, pushes bool) {
+	switch op := in.Op; {
+	case op == Drop, op == GlobalSet:
+		return 1, false
+	case op == Select:
+		return 3, true
+	case op == GlobalGet, op == MemorySize, op >= I32Const && op <= F64Const:
+		return 0, true
+	case op == Prefixed && memoryOperands(in.Arg) > 0:
+		return 3, false
+	case slices.ContainsFunc(binaryOps[:], func(r [2]Op) bool { return op >= r[0] && op <= r[1] }):
+		return 2, true
+	}
+	return 1, true
 }
 
 // Function is a function's body.

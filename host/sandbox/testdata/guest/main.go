@@ -28,6 +28,16 @@ func fanOut(n int) int {
 	return fanOut(n-1) + fanOut(n-1)
 }
 
+func init() { growStack(40) }
+
+func growStack(depth int) byte {
+	var frame [64 << 10]byte
+	if depth > 0 {
+		frame[depth] = growStack(depth - 1)
+	}
+	return frame[depth]
+}
+
 //go:wasmexport start
 func start() {
 	schedYield()

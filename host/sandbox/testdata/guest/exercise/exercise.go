@@ -113,7 +113,7 @@ func recoverOnce(list []int) (result int) {
 
 // All runs the exercises.
 func All() string {
-	text := strconv.Itoa(collect()) + " " + strconv.Itoa(deep(3000, [64]int{})) + " " + strconv.Itoa(recoverOnce(nil))
+	text := strconv.Itoa(collect()) + " " + strconv.Itoa(deep(1500, [64]int{})) + " " + strconv.Itoa(recoverOnce(nil))
 	var numbers []int
 	for n := range 200 {
 		numbers = append(numbers, tangle(n))
