@@ -17,8 +17,8 @@ GOLANGCI_LINT_VERSION := v2.15.0
 BUILD_PACKAGES := gcc libc6-dev opencl-c-headers
 DEMO_PACKAGES := ocl-icd-opencl-dev
 TEST_PACKAGES := $(DEMO_PACKAGES) binutils clinfo intel-opencl-icd libdrm-dev libigc-tools python3-numpy python3-pyopencl \
-	spirv-headers spirv-tools
-BENCH_PACKAGES := $(DEMO_PACKAGES) intel-opencl-icd
+	libegl-dev libgl1-mesa-dri libgles-dev spirv-headers spirv-tools
+BENCH_PACKAGES := $(DEMO_PACKAGES) intel-opencl-icd pocl-opencl-icd
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
@@ -27,7 +27,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 ARCHIVE := compiler-wasm/library/data/builtins.bin
 WASM := host/sandbox/module/compiler.wasm
 GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)
-LIBRARIES := bin/libclhost.so bin/clhost-farm
+LIBRARIES := bin/libclhost.so bin/libclhost-sim.so bin/clhost-farm
 
 sources = $(shell find $(1) -name '*.go' ! -name '*_test.go')
 COMPILER_SOURCES := $(call sources,abi compiler-wasm gpu/isa gpu/device) go.mod
@@ -45,7 +45,7 @@ $(ARCHIVE): $(COMPILER_SOURCES) $(shell find builtins -type f)
 	go run ./compiler-wasm/library/mklibrary
 	@touch $@
 
-.build/linked.wasm: $(COMPILER_SOURCES) $(if $(wildcard compiler-wasm/library/mklibrary/*.go),$(ARCHIVE))
+.build/linked.wasm: $(COMPILER_SOURCES) $(ARCHIVE)
 	GOOS=wasip1 GOARCH=wasm go build -buildvcs=false -trimpath -buildmode=c-shared -o $@ ./compiler-wasm/cmd/compiler
 
 $(WASM): .build/linked.wasm $(call sources,host/sandbox/postlink host/sandbox/wasm host/sandbox/wasi)
@@ -58,8 +58,9 @@ bin/compiler.wasm: $(WASM)
 bin/clhost bin/clhost-farm: bin/%: $(WASM) FORCE | build-packages
 	$(call go_build) ./cmd/$*
 
-bin/libclhost.so: $(WASM) FORCE | build-packages
-	$(if $(wildcard cmd/libclhost/*.go),$(call go_build,$(GUEST_RUNTIME)) -buildmode=c-shared ./cmd/libclhost)
+bin/libclhost.so: $(WASM)
+bin/libclhost.so bin/libclhost-sim.so: bin/%.so: FORCE | build-packages
+	$(call go_build,$(GUEST_RUNTIME)) -buildmode=c-shared ./cmd/$*
 
 .PHONY: build-packages demo-packages test-packages bench-packages
 build-packages:

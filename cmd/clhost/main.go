@@ -33,6 +33,7 @@ compiler and a simulated GPU for machines that have none.
 
 Environment:
   CLHOST_SIM=NAME    the driver offers this simulated GPU
+  CLHOST_STRICT=1    the simulated GPU is as unkind as the manuals allow
   CLHOST_CACHE=off   do not cache compiled programs
   CLHOST_ENGINE      wazero (the default) or wasmtime
   CLHOST_FARM=URL    the driver compiles on this farm

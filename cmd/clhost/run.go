@@ -16,7 +16,10 @@ import (
 
 const simVariable = "CLHOST_SIM"
 
-type runFlags struct{ sim, driver string }
+type runFlags struct {
+	sim, driver string
+	check       bool
+}
 
 func runCommand() *cobra.Command {
 	var f runFlags
@@ -35,6 +38,7 @@ GPU or, where there is none that clhost can use, on a simulated ` + device.Defau
 	flags.SetInterspersed(false)
 	flags.StringVar(&f.sim, "sim", "", "simulate the GPU `NAME`: "+strings.Join(device.Names(), " "))
 	flags.StringVar(&f.driver, "driver", "clhost", "`clhost`, or system for the system's own drivers on the simulated GPU")
+	flags.BoolVar(&f.check, "check", false, "simulate, and report out-of-bounds accesses, races, divergent barriers and uninitialised reads")
 	return cmd
 }
 
@@ -46,9 +50,15 @@ func (f *runFlags) run(args []string) error {
 	if f.sim == "" {
 		f.sim = os.Getenv(simVariable)
 	}
+	if f.sim == "" && f.check {
+		f.sim = device.Default
+	}
 	environment, err := f.environment()
 	if err != nil {
 		return err
+	}
+	if f.check {
+		environment["CLHOST_CHECK"] = "1"
 	}
 	for name, value := range environment {
 		if err := os.Setenv(name, value); err != nil {

@@ -32,6 +32,8 @@ var suites = []suite{
 	{"compile", "clhost compile against ocloc: whole processes, no cached programs", (*bench).compile},
 	{"scale", "time and memory for ten times the source", (*bench).scale},
 	{"farm", "the farm against ocloc on the same cores", (*bench).farm},
+	{"code", "simulated cycles of our code against that of ocloc", (*bench).code},
+	{"simulator", "the simulated GPU against PoCL on the same cores", (*bench).simulator},
 }
 
 func main() {

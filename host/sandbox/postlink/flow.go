@@ -81,7 +81,7 @@ func (g *graph) successors(n int) []int {
 }
 
 // parseFlow returns nil for a function of another shape: assembly without calls or labels.
-func parseFlow(f wasm.Function, deferReturn int64) *graph {
+func parseFlow(f wasm.Function, deferReturn int64, panics func(function int) bool) *graph {
 	if !startsWith(f.Code, wasm.GlobalGet, wasm.LocalSet, wasm.Block) && !startsWith(f.Code, wasm.GlobalGet, wasm.LocalSet, wasm.Loop) {
 		return nil
 	}
@@ -121,6 +121,9 @@ func parseFlow(f wasm.Function, deferReturn int64) *graph {
 			case in.Op != wasm.Nop:
 				out = append(out, in)
 			}
+		}
+		if endsInCall(out) && out[len(out)-4].Op == wasm.Call && panics(int(out[len(out)-4].Arg)) {
+			out = append(out, op(wasm.Unreachable)) // Go lets it fall into whatever follows
 		}
 		if n+1 < len(g.nodes) {
 			code = code[1:]

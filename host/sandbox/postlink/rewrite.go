@@ -39,7 +39,7 @@ func (m *module) rewriteFunctions(image *snapshot) error {
 	for i, g := range p.graphs {
 		if g != nil && !p.inRuntime(i) {
 			frameBytes[i] = g.dropStackCheck()
-			pinned[i] = g.canPin() && simplify(g, false, 0) != nil
+			pinned[i] = g.canPin() && simplify(g.pin(func(int64) bool { return true }), true, barrierFlag) != nil
 		}
 	}
 	unwinds := func(f int64) bool { return !pinned[f] && !p.panics(int(f)) && !p.isLeaf(int(f)) }
@@ -57,8 +57,6 @@ func (m *module) rewriteFunctions(image *snapshot) error {
 		simplified := simplify(g, pinned[i], flag)
 		if simplified != nil {
 			g = simplified
-		} else if pinned[i] {
-			return fmt.Errorf("%s cannot be pinned", m.names[i])
 		}
 		if recursive[i] {
 			g.nodes[0].code = append(ticks.code(false), g.nodes[0].code...)
@@ -83,7 +81,7 @@ func decodeProgram(m *module) (*program, error) {
 		if !p.inRuntime(i) && calls(p.functions[i].Code, goStatement) || m.names[i] == "runtime.newcoro" {
 			return nil, fmt.Errorf("%s starts a goroutine, and the guest must have only one", m.names[i])
 		}
-		if p.graphs[i] = parseFlow(p.functions[i], deferReturn); p.graphs[i] != nil {
+		if p.graphs[i] = parseFlow(p.functions[i], deferReturn, p.panics); p.graphs[i] != nil {
 			p.graphs[i].shareNilPanics(nilPanic)
 		}
 	}
