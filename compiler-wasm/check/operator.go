@@ -121,7 +121,7 @@ func (c *Checker) arithmetic(pos source.Pos, op token.Kind, a, b ast.ID) ast.ID 
 			c.log.Warning(pos, "division by zero is undefined")
 		}
 		n.Cost = ast.Unsafe
-	case op > token.Minus:
+	case op > token.Minus, op == token.Star && t.IsFloat():
 	case t.IsFloat() && c.Contract:
 		n.Flags |= ast.Contract
 	case t.IsFloat():

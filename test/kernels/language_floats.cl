@@ -31,6 +31,7 @@ kernel void floats(int one, global int *out)
     CHECK(convert_uchar_sat(300 * one) == 255 && convert_uint_sat(-one) == 0 && convert_int_sat(0xffffffffu * one) == INT_MAX);
     CHECK(convert_ulong_sat(-one) == 0 && convert_char_sat(-300 * one) == -128 && convert_short_sat((uchar)(200 * one)) == 200);
     CHECK(3 * f - 2 * f == 1 && 10 - 3 * f == 7 && 3 * f + 1 == 4 && f * f - 5 == -4);
+    CHECK(2 * f * 3 == 6 && 2 * (f * 5) == 10 && 2 * f * 3 - 4 * f * 5 == -14 && 8 * f / 2 == 4);
     CHECK(unfused(f + 0x1p-12f, f + 0x1p-12f, -(f + 0x1p-11f)) == 0);
     CHECK(f++ == 1 && f == 2 && (f -= 3 * f) == -4);
     CHECK(M_PI_F == 0x1.921fb6p1f && FLT_EPSILON == 0x1p-23 && DBL_MIN > 0);
