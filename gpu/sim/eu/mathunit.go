@@ -28,7 +28,7 @@ const (
 // errorBounds gives the manual's bound for each function: in units in the last
 // place, or as a relative or absolute error. It gives none for fdiv and pow,
 // which get those of a reciprocal and a product, and of log.
-var errorBounds = [16]struct{ units, relative, absolute float64 }{
+var errorBounds = [16]errorBound{
 	isa.MathInv:   {units: 1},
 	isa.MathSqrt:  {units: 1},
 	isa.MathRsqrt: {units: 3},
@@ -40,6 +40,21 @@ var errorBounds = [16]struct{ units, relative, absolute float64 }{
 	isa.MathCos:   {absolute: 0.0008},
 }
 
+type errorBound struct{ units, relative, absolute float64 }
+
+// boundOf tightens two bounds from Gen8. There Intel's conformant driver meets
+// OpenCL's 2 units for rsqrt with the bare instruction, and its 3 for exp with
+// an argument that is already off by one and a half.
+func boundOf(f isa.MathFunc, g isa.Gen) errorBound {
+	switch {
+	case g >= isa.Gen8 && f == isa.MathRsqrt:
+		return errorBound{units: 2}
+	case g >= isa.Gen8 && f == isa.MathExp:
+		return errorBound{units: 1.5}
+	}
+	return errorBounds[f]
+}
+
 func (w *worker) mathUnit(o *op, a, b []float64) {
 	for c, x := range a {
 		y := x
@@ -47,7 +62,7 @@ func (w *worker) mathUnit(o *op, a, b []float64) {
 			y = b[c]
 		}
 		if w.config.Strict {
-			a[c] = erring(o.Math, x, y)
+			a[c] = erring(o.Math, boundOf(o.Math, w.config.Target.Gen), x, y)
 		} else {
 			a[c] = float64(approximate(o.Math, float32(x), float32(y)))
 		}
@@ -56,7 +71,7 @@ func (w *worker) mathUnit(o *op, a, b []float64) {
 
 // erring returns a result at one end of the function's bound. The operands choose
 // the end, so equal operands give equal results. Results that a float holds exactly stay exact.
-func erring(f isa.MathFunc, x, y float64) float64 {
+func erring(f isa.MathFunc, bound errorBound, x, y float64) float64 {
 	exact := precise(f, x, y)
 	if !isFinite(exact) || float64(float32(exact)) == exact {
 		return exact
@@ -65,7 +80,6 @@ func erring(f isa.MathFunc, x, y float64) float64 {
 	if math.Abs(exact) > single.largest || math.Abs(exact) < single.smallest {
 		return exact
 	}
-	bound := errorBounds[f]
 	if f == isa.MathLog && x >= 0.5 && x <= 2 {
 		bound.relative, bound.absolute = 0, bound.relative
 	}

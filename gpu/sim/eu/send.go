@@ -117,11 +117,14 @@ const headerPixelMask = 28
 
 func (w *worker) image(t *thread, o *op, m *message, mask uint32, payload, reply []byte) {
 	if m.Kind == isa.MsgTyped || m.Kind == isa.MsgTypedAtomic {
-		// The port sees 16 mask bits, at the instruction's offset, and takes one half.
-		if mask <<= o.ChanOffset % 16; m.Header {
-			mask &= le.Uint32(payload[headerPixelMask:])
+		// The slot group picks a half of each mask that has two.
+		half := 8 * bit(m.HighSlots)
+		if o.n > 8 {
+			mask >>= half
 		}
-		mask = mask >> (8 * bit(m.HighSlots)) & 0xff
+		if mask &= 0xff; m.Header {
+			mask &= le.Uint32(payload[headerPixelMask:]) >> half
+		}
 	}
 	if _, _, replyLength := m.Lengths(); len(reply) < replyLength*isa.RegBytes {
 		reply = make([]byte, replyLength*isa.RegBytes) // the destination is null
