@@ -57,14 +57,11 @@ func (p *Plan) park(join int32) {
 
 func (p *Plan) depart(position int32, b ir.BlockID) {
 	conditional, always := p.Exits(p.f, b)
+	divergent := p.Divergent[p.f.Blocks[b].Terminator()]
 	if conditional != None {
-		divergent := p.Divergent[p.f.Blocks[b].Terminator()]
 		p.jump(position, b, conditional, divergent)
-		if conditional <= position && divergent {
-			p.LeftApart[p.LoopOf[b]] = true
-		}
 	}
-	p.jump(position, b, always, false)
+	p.jump(position, b, always, divergent && conditional <= position)
 }
 
 func (p *Plan) jump(position int32, from ir.BlockID, to int32, divergent bool) {

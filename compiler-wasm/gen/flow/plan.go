@@ -105,7 +105,8 @@ func (p *Plan) Exits(f *ir.Func, b ir.BlockID) (conditional, always int32) {
 	if near > far {
 		near, far = far, near
 	}
-	if near <= p.Position[b] {
+	// Lanes that a backward branch leaves behind wait right after it, so that must be their target.
+	if here := p.Position[b]; near <= here && (far == here+1 || !p.Divergent[f.Blocks[b].Terminator()]) {
 		return near, far
 	}
 	return far, near

@@ -118,10 +118,7 @@ func (s *Selector) send(from, to ir.BlockID) {
 		if s.f.Insts[phi].Op != ir.OpPhi {
 			break
 		}
-		copied := mach.Inst{Op: mach.Define, Operands: [4]mach.Operand{s.carrier(phi)}}
-		if arg := s.f.Args(phi)[edge]; s.f.Insts[arg].Op != ir.OpUndef {
-			copied = s.copyOf(s.carrier(phi), s.source(arg))
-		}
+		copied := s.copyOf(s.carrier(phi), s.source(s.f.Args(phi)[edge]))
 		copied.Role = mach.PhiSend
 		s.fitted(copied)
 	}

@@ -96,11 +96,11 @@ func (s *Selector) insert(v ir.Value, in *ir.Inst) {
 	if in.Aux>>8 == 2 {
 		t = isa.UW
 	}
-	piece := s.source(in.Args[1])
-	if piece.Kind == mach.Immediate {
-		piece = mach.Imm(isa.UW, piece.Bits&(1<<(8*t.Size())-1))
+	var piece mach.Operand
+	if f, ok := s.field(in.Args[1]); ok && f.t.Size() >= t.Size() && s.values[in.Args[1]].deferred != 0 {
+		piece = s.read(f).Part(t, 0)
 	} else {
-		piece = piece.Part(t, 0)
+		piece = s.register(in.Args[1]).Part(t, 0)
 	}
 	whole := in.Args[0]
 	if s.folded(whole, ir.OpInsert) != nil && s.flow.Divergent[whole] == s.flow.Divergent[v] {
