@@ -3,7 +3,6 @@ package uapi
 import (
 	"fmt"
 	"go/ast"
-	"go/importer"
 	"go/parser"
 	"go/token"
 	"go/types"
@@ -26,7 +25,7 @@ func TestAgainstLibdrm(t *testing.T) {
 		syntax = append(syntax, file)
 	}
 	sizes := types.SizesFor("gc", "amd64")
-	pkg, err := (&types.Config{Importer: importer.Default(), Sizes: sizes}).Check("uapi", files, syntax, nil)
+	pkg, err := (&types.Config{Importer: imports{}, Sizes: sizes}).Check("uapi", files, syntax, nil)
 	require.NoError(t, err)
 
 	source := "#include <errno.h>\n#include <stddef.h>\n#include <libdrm/i915_drm.h>\n"
@@ -88,4 +87,17 @@ func macro(name string) string {
 		return upper
 	}
 	return "I915_" + upper
+}
+
+// imports supplies the little that the package takes from others.
+type imports struct{}
+
+func (imports) Import(path string) (*types.Package, error) {
+	if path == "unsafe" {
+		return types.Unsafe, nil
+	}
+	pkg := types.NewPackage(path, path)
+	pkg.Scope().Insert(types.NewTypeName(token.NoPos, pkg, "Errno", types.Typ[types.Uintptr]))
+	pkg.MarkComplete()
+	return pkg, nil
 }
