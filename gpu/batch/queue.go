@@ -168,13 +168,13 @@ func (q *Queue) submit() error {
 	err := q.context.Submit(b.buffer, commandStart, uint32(len(b.commands)), b.uses)
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	b.fence.pending++
+	q.fence.pending++
 	if err != nil {
 		q.recycle(b, err)
 	} else {
 		q.inFlight = append(q.inFlight, b)
 	}
-	return cmp.Or(err, b.fence.err)
+	return q.fence.err
 }
 
 func (q *Queue) recycle(b *batch, outcome error) {
@@ -221,8 +221,8 @@ func (q *Queue) Flush() *Fence {
 	return fence
 }
 
-// Wait sleeps until the fence's launches are over. If the GPU hung on one of
-// them, or on one before them, the error wraps i915.ErrHang; the queue stays usable.
+// Wait sleeps until the fence's launches are over. If a GPU reset dropped any
+// of them, the error wraps i915.ErrHang; the queue stays usable.
 func (f *Fence) Wait() error {
 	f.queue.retire(func() bool { return f.pending == 0 })
 	return f.err
