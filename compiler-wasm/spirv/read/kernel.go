@@ -96,19 +96,24 @@ func (r *reader) describeArgument(p spirv.Inst) ir.KernelArg {
 	return arg
 }
 
-// readArgumentInfo takes types and qualifiers from the strings in which llvm-spirv keeps them.
-func (r *reader) readArgumentInfo(k *ir.Kernel) {
-	if r.argumentInfo == nil {
-		r.argumentInfo = map[string]string{}
+// note is the end of the string kernel_TOPIC.KERNEL.TEXT, in which producers keep what SPIR-V has no place for.
+func (r *reader) note(topic, kernel string) (text string, ok bool) {
+	if r.notes == nil {
+		r.notes = map[string]string{}
 		for _, id := range r.texts {
-			if text := spirv.String(r.def(id)[2:]); strings.HasPrefix(text, "kernel_arg_type") {
+			if text, ok := strings.CutPrefix(spirv.String(r.def(id)[2:]), "kernel_"); ok {
 				dot := strings.LastIndexByte(text, '.') + 1
-				r.argumentInfo[text[:dot]] = text[dot:]
+				r.notes[text[:dot]] = text[dot:]
 			}
 		}
 	}
-	types := r.argumentInfo["kernel_arg_type."+k.Name+"."]
-	qualifiers, qualified := r.argumentInfo["kernel_arg_type_qual."+k.Name+"."]
+	text, ok = r.notes[topic+"."+kernel+"."]
+	return text, ok
+}
+
+func (r *reader) readArgumentInfo(k *ir.Kernel) {
+	types, _ := r.note("arg_type", k.Name)
+	qualifiers, qualified := r.note("arg_type_qual", k.Name)
 	for i := range k.Args {
 		arg := &k.Args[i]
 		arg.TypeName, types, _ = strings.Cut(types, ",")
@@ -138,6 +143,9 @@ func (r *reader) readMode(k *ir.Kernel, in spirv.Inst) {
 		}
 		if k.VecTypeHint = hintTypes[in[3]&0xffff]; in[3]>>16 > 1 {
 			k.VecTypeHint += strconv.Itoa(int(in[3] >> 16))
+		}
+		if spelled, ok := r.note("vec_type_hint", k.Name); ok { // The mode has no sign.
+			k.VecTypeHint = spelled
 		}
 	}
 }

@@ -42,13 +42,13 @@ type reader struct {
 	library Library // nil while reading the library
 	module  *ir.Module
 
-	ids          []idInfo
-	types        []*typeInfo
-	entries      []entryPoint
-	texts        []uint32 // the ids of OpStrings
-	argumentInfo map[string]string
-	uniform      bool // whether all work-groups have the enqueued size
-	floatFlags   ir.Flags
+	ids        []idInfo
+	types      []*typeInfo
+	entries    []entryPoint
+	texts      []uint32 // the ids of OpStrings
+	notes      map[string]string
+	uniform    bool // whether all work-groups have the enqueued size
+	floatFlags ir.Flags
 
 	functions  []pendingFunction
 	calls      []callEdge
