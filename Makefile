@@ -25,7 +25,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .PHONY: all wasm demo test lint conformance bench install uninstall dist clean FORCE
 
 ARCHIVE := compiler-wasm/library/data/builtins.bin
-WASM := host/sandbox/module/compiler.wasm
+WASM := host/sandbox/module/compiler.packed
 GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)
 LIBRARIES := bin/libclhost.so bin/libclhost-sim.so bin/clhost-farm
 
@@ -48,17 +48,15 @@ $(ARCHIVE): $(COMPILER_SOURCES) $(shell find builtins -type f)
 .build/linked.wasm: $(COMPILER_SOURCES) $(ARCHIVE)
 	GOOS=wasip1 GOARCH=wasm go build -buildvcs=false -trimpath -buildmode=c-shared -o $@ ./compiler-wasm/cmd/compiler
 
-$(WASM): .build/linked.wasm $(call sources,host/sandbox/postlink host/sandbox/wasm host/sandbox/wasi)
-	go run ./host/sandbox/postlink $< $@
-
-bin/compiler.wasm: $(WASM)
-	install -D -m 644 $< $@
+bin/compiler.wasm $(WASM) &: .build/linked.wasm $(call sources,host/sandbox/postlink host/sandbox/wasm host/sandbox/wasi)
+	@mkdir -p bin; rm -f $(dir $(WASM))compiler.*
+	go run ./host/sandbox/postlink $< bin/compiler.wasm $(WASM)
 
 # Go knows best whether the programs are up to date.
-bin/clhost bin/clhost-farm: bin/%: $(WASM) FORCE | build-packages
+bin/clhost bin/libclhost.so: $(WASM)
+bin/clhost bin/clhost-farm: bin/%: FORCE | build-packages
 	$(call go_build) ./cmd/$*
 
-bin/libclhost.so: $(WASM)
 bin/libclhost.so bin/libclhost-sim.so: bin/%.so: FORCE | build-packages
 	$(call go_build,$(GUEST_RUNTIME)) -buildmode=c-shared ./cmd/$*
 

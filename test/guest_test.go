@@ -10,14 +10,13 @@ import (
 	"clhost/abi"
 	"clhost/abi/zebin"
 	compiler "clhost/compiler-wasm"
-	"clhost/host/builder"
 	"clhost/host/sandbox"
 )
 
 // The post-link pass rewrites nearly every function of the guest, and must change no answer.
 func TestGuestAgreesWithNativeCompiler(t *testing.T) {
 	zebin.CompilerID = sandbox.CompilerID()
-	guest := sandbox.New(builder.SandboxConfig())
+	guest := sandbox.New(sandbox.UserConfig())
 	sources, _ := filepath.Glob("kernels/*.cl")
 	require.NotEmpty(t, sources)
 	for i, path := range append(sources, witnessSources...) {

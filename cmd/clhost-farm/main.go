@@ -1,6 +1,6 @@
 // Clhost-farm is the body of `clhost serve` and `clhost worker`, which run it
-// with their settings as JSON. It stands apart so that NATS and Prometheus add
-// nothing to the start of every other command.
+// with their settings as JSON and their compiler as standard input. It stands
+// apart so that NATS and Prometheus add nothing to the start of every other command.
 package main
 
 import (
@@ -14,6 +14,7 @@ import (
 
 	"clhost/host/farm"
 	"clhost/host/farm/service"
+	"clhost/host/sandbox"
 )
 
 func main() {
@@ -24,8 +25,16 @@ func main() {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills
-	if err := service.Run(ctx, config, slog.New(slog.NewTextHandler(os.Stderr, nil))); err != nil {
+	if err := serve(ctx, config); err != nil {
 		fmt.Fprintln(os.Stderr, "clhost:", err)
 		os.Exit(1)
 	}
+}
+
+func serve(ctx context.Context, config farm.Config) error {
+	guest, err := sandbox.OpenGuest(os.Stdin)
+	if err != nil {
+		return err
+	}
+	return service.Run(ctx, config, guest, slog.New(slog.NewTextHandler(os.Stderr, nil)))
 }

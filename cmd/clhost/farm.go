@@ -2,12 +2,15 @@ package main
 
 import (
 	"encoding/json"
+	"io"
 	"os"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sys/unix"
 
 	"clhost/host/farm"
+	"clhost/host/sandbox"
 )
 
 func serveCommand() *cobra.Command {
@@ -56,6 +59,9 @@ func farmCommand(config *farm.Config) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if err := compilerToStdin(); err != nil {
+			return err
+		}
 		return syscall.Exec(program, []string{program, string(settings)}, os.Environ())
 	}}
 	flags := cmd.Flags()
@@ -65,4 +71,22 @@ func farmCommand(config *farm.Config) *cobra.Command {
 	flags.DurationVar(&config.Timeout, "max-time", config.Timeout, "time limit of a build")
 	flags.Uint64Var(&config.MemoryMiB, "max-memory", config.MemoryMiB, "memory limit of a build, in `MiB`")
 	return cmd
+}
+
+// compilerToStdin lends our compiler to the farm's program, which spares an installation another copy.
+func compilerToStdin() error {
+	guest, err := sandbox.Embedded()
+	if err != nil {
+		return err
+	}
+	fd, err := unix.MemfdCreate("compiler", unix.MFD_CLOEXEC)
+	if err != nil {
+		return err
+	}
+	file := os.NewFile(uintptr(fd), "compiler")
+	defer file.Close() //nolint:errcheck // in memory
+	if _, err := io.Copy(file, io.NewSectionReader(guest.Packed, 0, guest.Packed.Size())); err != nil {
+		return err
+	}
+	return unix.Dup2(fd, unix.Stdin)
 }

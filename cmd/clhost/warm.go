@@ -3,7 +3,6 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"clhost/host/builder"
 	"clhost/host/sandbox"
 )
 
@@ -14,6 +13,6 @@ func warmCommand() *cobra.Command {
 		Long: `Translate the sandboxed compiler to machine code and keep that in this user's
 cache. Otherwise the first build does so, and takes a few seconds longer.`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return sandbox.New(builder.SandboxConfig()).Load() },
+		RunE: func(*cobra.Command, []string) error { return sandbox.New(sandbox.UserConfig()).Load() },
 	}
 }

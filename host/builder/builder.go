@@ -14,33 +14,22 @@ import (
 	"clhost/host/sandbox"
 )
 
-// The size bounds of the two caches.
+// The size bound of the program cache.
 const (
 	programCacheBytes  = 512 << 20
 	programCacheShards = 16
-	engineCacheBytes   = 256 << 20
 )
-
-// Compiler is a sandbox or a farm.
-type Compiler interface {
-	Compile(ctx context.Context, request *abi.Request, include sandbox.Include) (*abi.Reply, error)
-}
 
 // Builder may be used concurrently.
 type Builder struct {
-	Compiler Compiler
+	Compiler sandbox.Compiler
 	// Programs is nil when no programs are cached.
 	Programs *cache.Store
 	// DumpDir, if set, receives the stages of each build.
 	DumpDir string
 }
 
-// SandboxConfig returns the engine that CLHOST_ENGINE names, with this user's cache.
-func SandboxConfig() sandbox.Config {
-	return sandbox.Config{Engine: os.Getenv("CLHOST_ENGINE"), Cache: cache.Open(engineCacheBytes, 1, cache.UserDirs("engine")...)}
-}
-
-var local = sync.OnceValue(func() *sandbox.Sandbox { return sandbox.New(SandboxConfig()) })
+var local = sync.OnceValue(func() *sandbox.Sandbox { return sandbox.New(sandbox.UserConfig()) })
 
 // FromEnvironment returns a local builder set up by the CLHOST_ variables.
 func FromEnvironment() *Builder {

@@ -8,7 +8,7 @@ import (
 )
 
 // farmFirst compiles on a farm, and locally when that cannot answer.
-type farmFirst struct{ farm, local Compiler }
+type farmFirst struct{ farm, local sandbox.Compiler }
 
 func (c farmFirst) Compile(ctx context.Context, request *abi.Request, include sandbox.Include) (*abi.Reply, error) {
 	reply, farmErr := c.farm.Compile(ctx, request, include)

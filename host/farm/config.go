@@ -12,6 +12,9 @@ const TokenVariable = "CLHOST_FARM_TOKEN"
 
 // Config sets up one process of a farm.
 type Config struct {
+	// Compiler is the ID of the compiler that the farm runs.
+	Compiler string
+
 	// Listen is the HTTP API's address. A process without one only works.
 	Listen          string
 	TokenFile       string

@@ -41,7 +41,7 @@ func compilationCache(files fileCache) wazero.CompilationCache {
 // wazero's entry is machine code between a header and a trailer that holds the
 // code's checksum. The code is stored on its own, so that it can be mapped.
 type codeCache struct {
-	guest *module
+	guest *Guest
 	store *cache.Store
 	// refresh ignores what is stored.
 	refresh bool
@@ -109,8 +109,8 @@ func (r *codeRecorder) Add(_ cache.Key, content io.Reader) (err error) {
 	return err
 }
 
-func compileToMachineCode(guest *module) ([]byte, error) {
-	file, err := guest.bytes()
+func compileToMachineCode(guest *Guest) ([]byte, error) {
+	file, err := guest.Wasm()
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"compress/flate"
 	"embed"
 	"errors"
 	"io"
@@ -11,57 +12,81 @@ import (
 )
 
 //go:embed module
-var embedded embed.FS
+var embeddedFiles embed.FS
 
-// module is a guest as the post-link pass leaves it. It is read piecemeal,
-// since a build needs only its data and not its megabytes of code.
-type module struct {
-	file     io.ReaderAt
-	size     int64
-	id       string
+// Guest is a module as the post-link pass packs it: with its code section
+// deflated, since a build needs only its data and the engine's cached code.
+type Guest struct {
+	// Packed is read piecemeal.
+	Packed *io.SectionReader
+	// ID identifies the compiler, as the binaries that it writes do.
+	ID       string
 	sections []wasm.Section
 }
 
-var embeddedModule = sync.OnceValues(func() (*module, error) {
-	file, err := embedded.Open("module/compiler.wasm")
-	if err != nil {
-		return nil, errors.New("this program was built without compiler.wasm; build it with make")
-	}
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	return openModule(file.(io.ReaderAt), info.Size())
-})
+// embedded is not a sync.OnceValues, which would keep the module in programs that never ask for it.
+var embedded struct {
+	once  sync.Once
+	guest *Guest
+	err   error
+}
 
-func openModule(file io.ReaderAt, size int64) (*module, error) {
-	sections, err := wasm.Sections(file, size)
+// Embedded returns the compiler that this program was built with.
+func Embedded() (*Guest, error) {
+	embedded.once.Do(func() {
+		file, err := embeddedFiles.Open("module/compiler.packed")
+		if err != nil {
+			embedded.err = errors.New("this program was built without its compiler; build it with make")
+			return
+		}
+		embedded.guest, embedded.err = OpenGuest(file.(PackedFile))
+	})
+	return embedded.guest, embedded.err
+}
+
+// PackedFile holds a packed module.
+type PackedFile interface {
+	io.ReaderAt
+	io.Seeker
+}
+
+// OpenGuest reads the layout of a packed module, which must be trusted.
+func OpenGuest(file PackedFile) (*Guest, error) {
+	size, err := file.Seek(0, io.SeekEnd)
 	if err != nil {
 		return nil, err
 	}
-	last, err := sections[len(sections)-1].Read(file)
-	if r := (bytestream.Reader{Rest: last}); err == nil && r.Text() == wasm.IDSection {
-		return &module{file: file, size: size, id: string(r.Rest), sections: sections}, nil
+	sections, err := wasm.Sections(file, size)
+	if err == nil && len(sections) > 0 {
+		last, err := sections[len(sections)-1].Read(file)
+		if r := (bytestream.Reader{Rest: last}); err == nil && r.Text() == wasm.IDSection {
+			return &Guest{Packed: io.NewSectionReader(file, 0, size), ID: string(r.Rest), sections: sections}, nil
+		}
 	}
 	return nil, errors.New("the module has not been through the post-link pass")
 }
 
-func (m *module) bytes() ([]byte, error) { return wasm.Extent{Size: m.size}.Read(m.file) }
-
-// CompilerID identifies the embedded compiler, as the binaries that it writes do. It is empty if there is none.
-func CompilerID() string {
-	m, err := embeddedModule()
-	if err != nil {
-		return ""
+// Wasm unpacks the module, giving the bytes of compiler.wasm.
+func (g *Guest) Wasm() ([]byte, error) {
+	module := []byte(wasm.Header)
+	for _, section := range g.sections {
+		var reader io.Reader = io.NewSectionReader(g.Packed, section.Offset, section.Size)
+		if section.ID == wasm.Code {
+			reader = flate.NewReader(reader)
+		}
+		content, err := io.ReadAll(reader)
+		if err != nil {
+			return nil, err
+		}
+		module = wasm.AppendSection(module, section.ID, content)
 	}
-	return m.id
+	return module, nil
 }
 
-// Module returns the embedded compiler.wasm.
-func Module() ([]byte, error) {
-	m, err := embeddedModule()
-	if err != nil {
-		return nil, err
+// CompilerID is the ID of the embedded compiler, or empty if there is none.
+func CompilerID() string {
+	if guest, err := Embedded(); err == nil {
+		return guest.ID
 	}
-	return m.bytes()
+	return ""
 }

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"sync"
 	"time"
@@ -24,8 +25,9 @@ const (
 )
 
 const (
-	maxMemoryBytes = 2 << 30
-	maxReplyBytes  = 512 << 20
+	maxMemoryBytes   = 2 << 30
+	maxReplyBytes    = 512 << 20
+	engineCacheBytes = 256 << 20
 )
 
 // Config sets up a Sandbox. Its zero value is usable.
@@ -38,8 +40,18 @@ type Config struct {
 	MemoryBytes uint64
 }
 
+// UserConfig returns the engine that CLHOST_ENGINE names, with this user's cache.
+func UserConfig() Config {
+	return Config{Engine: os.Getenv("CLHOST_ENGINE"), Cache: cache.Open(engineCacheBytes, 1, cache.UserDirs("engine")...)}
+}
+
 // Include serves the file that an #include names, or refuses.
 type Include = func(path string) ([]byte, bool)
+
+// Compiler is a Sandbox, or something that stands in for one.
+type Compiler interface {
+	Compile(ctx context.Context, request *abi.Request, include Include) (*abi.Reply, error)
+}
 
 // engine runs a module's _start in a fresh instance. It may be used concurrently.
 type engine interface {
@@ -47,7 +59,7 @@ type engine interface {
 }
 
 // engines lists those that this program was built with.
-var engines = map[string]func(*module, Config) (engine, error){"wazero": newWazero}
+var engines = map[string]func(*Guest, Config) (engine, error){"wazero": newWazero}
 
 // Sandbox compiles requests, any number at a time.
 type Sandbox struct {
@@ -56,9 +68,10 @@ type Sandbox struct {
 }
 
 // New returns a sandbox for the embedded compiler, which it loads on first use.
-func New(config Config) *Sandbox { return newSandbox(config, embeddedModule) }
+func New(config Config) *Sandbox { return NewFor(config, Embedded) }
 
-func newSandbox(config Config, guest func() (*module, error)) *Sandbox {
+// NewFor is New for any guest.
+func NewFor(config Config, guest func() (*Guest, error)) *Sandbox {
 	config.Engine = cmp.Or(config.Engine, "wazero")
 	config.Timeout = cmp.Or(config.Timeout, DefaultTimeout)
 	config.MemoryBytes = min(cmp.Or(config.MemoryBytes, DefaultMemoryBytes), maxMemoryBytes)

@@ -18,17 +18,24 @@ import (
 	"clhost/host/sandbox/testdata/guest/exercise"
 )
 
-func buildTestGuest(t *testing.T) func() (*module, error) {
+func buildTestGuest(t *testing.T) func() (*Guest, error) {
 	linked, final := filepath.Join(t.TempDir(), "linked.wasm"), filepath.Join(t.TempDir(), "guest.wasm")
 	build := exec.Command("go", "build", "-trimpath", "-buildmode=c-shared", "-o", linked, "./testdata/guest")
 	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
-	for _, command := range []*exec.Cmd{build, exec.Command("go", "run", "./postlink", linked, final)} {
+	for _, command := range []*exec.Cmd{build, exec.Command("go", "run", "./postlink", linked, final, final+".packed")} {
 		output, err := command.CombinedOutput()
 		require.NoError(t, err, "%s", output)
 	}
-	file, err := os.ReadFile(final)
+	file, err := os.ReadFile(final + ".packed")
 	require.NoError(t, err)
-	return func() (*module, error) { return openModule(bytes.NewReader(file), int64(len(file))) }
+	guest, err := OpenGuest(bytes.NewReader(file))
+	require.NoError(t, err)
+	unpacked, err := guest.Wasm()
+	require.NoError(t, err)
+	plain, err := os.ReadFile(final)
+	require.NoError(t, err)
+	require.True(t, bytes.Equal(plain, unpacked))
+	return func() (*Guest, error) { return guest, nil }
 }
 
 func TestEngines(t *testing.T) {
@@ -37,8 +44,8 @@ func TestEngines(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			dir := filepath.Join(t.TempDir(), "engine")
 			config := Config{Engine: name, Cache: cache.Open(1<<30, 1, dir), MemoryBytes: 256 << 20}
-			require.NoError(t, newSandbox(config, guest).Load())
-			s := newSandbox(config, guest) // from the cache
+			require.NoError(t, NewFor(config, guest).Load())
+			s := NewFor(config, guest) // from the cache
 			run := func(s *Sandbox, command string) (string, error) {
 				output, err := s.run(t.Context(), []byte(command), nil)
 				return string(output), err
@@ -65,7 +72,7 @@ func TestEngines(t *testing.T) {
 
 			config.Timeout = 20 * time.Millisecond
 			for _, command := range []string{"spin", "fan"} {
-				_, err := run(newSandbox(config, guest), command)
+				_, err := run(NewFor(config, guest), command)
 				assert.EqualError(t, err, "the build exceeded the time limit of 20ms")
 			}
 
@@ -84,7 +91,7 @@ func TestEngines(t *testing.T) {
 				clear(content[len(content)/4 : len(content)/2])
 				require.NoError(t, os.Remove(path))
 				require.NoError(t, os.WriteFile(path, content, 0o600))
-				output, _ = run(newSandbox(config, guest), "count")
+				output, _ = run(NewFor(config, guest), "count")
 				assert.Equal(t, "\x01", output, "damaged code is not run")
 			}
 		})

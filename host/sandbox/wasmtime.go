@@ -25,7 +25,7 @@ type wasmtimeEngine struct {
 	memoryBytes int64
 }
 
-func newWasmtime(guest *module, config Config) (engine, error) {
+func newWasmtime(guest *Guest, config Config) (engine, error) {
 	settings := wasmtime.NewConfig()
 	settings.SetMaxWasmStack(wasmStackBytes)
 	settings.SetNativeUnwindInfo(false)
@@ -43,8 +43,8 @@ func newWasmtime(guest *module, config Config) (engine, error) {
 	return e, nil
 }
 
-func (e *wasmtimeEngine) load(guest *module, config Config) (err error) {
-	key := sha256.Sum256([]byte("wasmtime" + guest.id))
+func (e *wasmtimeEngine) load(guest *Guest, config Config) (err error) {
+	key := sha256.Sum256([]byte("wasmtime" + guest.ID))
 	if file := config.Cache.OpenChecked(key); file != nil {
 		defer file.Close() //nolint:errcheck // only read
 		// wasmtime refuses the code of another version or CPU.
@@ -52,7 +52,7 @@ func (e *wasmtimeEngine) load(guest *module, config Config) (err error) {
 			return nil
 		}
 	}
-	binary, err := guest.bytes()
+	binary, err := guest.Wasm()
 	if err != nil {
 		return err
 	}

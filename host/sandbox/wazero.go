@@ -19,13 +19,13 @@ import (
 // outline, without code or data. The cache answers with the machine code of
 // the real module, and the allocator fills in the data.
 type wazeroEngine struct {
-	guest    *module
+	guest    *Guest
 	segments []wasm.Segment
 	runtime  wazero.Runtime
 	compiled wazero.CompiledModule
 }
 
-func newWazero(guest *module, config Config) (engine, error) {
+func newWazero(guest *Guest, config Config) (engine, error) {
 	e := &wazeroEngine{guest: guest}
 	outline, err := e.outline()
 	if err != nil {
@@ -65,9 +65,9 @@ func (e *wazeroEngine) outline() ([]byte, error) {
 			content = bodies
 		case wasm.Data:
 			content = []byte{0}
-			e.segments, err = wasm.Segments(e.guest.file, section)
+			e.segments, err = wasm.Segments(e.guest.Packed, section)
 		default:
-			content, err = section.Read(e.guest.file)
+			content, err = section.Read(e.guest.Packed)
 		}
 		if err != nil {
 			return nil, err
@@ -93,7 +93,7 @@ func (e *wazeroEngine) run(system *wasi.System) error {
 	}
 	defer memory.release()
 	for _, s := range e.segments {
-		if _, err := io.ReadFull(io.NewSectionReader(e.guest.file, s.Offset, s.Size), memory.bytes[s.Address:][:s.Size]); err != nil {
+		if _, err := io.ReadFull(io.NewSectionReader(e.guest.Packed, s.Offset, s.Size), memory.bytes[s.Address:][:s.Size]); err != nil {
 			return err
 		}
 	}

@@ -21,7 +21,6 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"clhost/host/farm"
-	"clhost/host/sandbox"
 )
 
 // requestsInMemory is how many requests of the largest size a server holds at once.
@@ -83,7 +82,7 @@ func (a *api) health(w http.ResponseWriter, r *http.Request) {
 // guard checks the token and reports next's error.
 func (a *api) guard(next handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set(farm.CompilerHeader, sandbox.CompilerID())
+		w.Header().Set(farm.CompilerHeader, a.config.Compiler)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		token, err := a.authenticate(r)
 		if err == nil {
@@ -163,7 +162,7 @@ func storageKey(token, id string) string {
 }
 
 func (a *api) run(ctx context.Context, token string, job []byte) (answer, error) {
-	sum := sha256.Sum256(append(job, sandbox.CompilerID()...))
+	sum := sha256.Sum256(append(job, a.config.Compiler...))
 	id := hex.EncodeToString(sum[:])
 	key := storageKey(token, id)
 	// The wait outlives a client that leaves: others may share it, and its memory stays counted.

@@ -54,6 +54,7 @@ var quiet = slog.New(slog.DiscardHandler)
 
 func testConfig() farm.Config {
 	config := farm.DefaultConfig()
+	config.Compiler = "tested"
 	config.Listen, config.Workers, config.RequestMiB, config.StorageMiB = "127.0.0.1:0", 2, 1, 64
 	return config
 }

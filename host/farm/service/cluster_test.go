@@ -19,7 +19,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"clhost/abi"
-	"clhost/host/builder"
 	"clhost/host/farm"
 	"clhost/host/sandbox"
 )
@@ -33,7 +32,7 @@ const (
 	testLease    = 1500 * time.Millisecond
 )
 
-type mortal struct{ builder.Compiler }
+type mortal struct{ sandbox.Compiler }
 
 func (c mortal) Compile(ctx context.Context, request *abi.Request, include sandbox.Include) (*abi.Reply, error) {
 	if string(request.Inputs[0].Data) == lethalSource {
@@ -51,7 +50,7 @@ func TestMain(m *testing.M) {
 	case "worker":
 		config := testConfig()
 		config.Listen, config.NATS, config.Workers, config.Lease = "", role[1], 1, testLease
-		_, err = Start(context.Background(), config, mortal{sandbox.New(builder.SandboxConfig())}, quiet)
+		_, err = Start(context.Background(), config, mortal{sandbox.New(sandbox.UserConfig())}, quiet)
 	default:
 		os.Exit(m.Run())
 	}
@@ -111,7 +110,7 @@ func numberedRequest(i int) *abi.Request {
 
 func TestClusterSurvivesLosses(t *testing.T) {
 	const jobs = 1000
-	local := sandbox.New(builder.SandboxConfig())
+	local := sandbox.New(sandbox.UserConfig())
 	require.NoError(t, local.Load())
 	dirs := []string{t.TempDir(), t.TempDir(), t.TempDir()}
 	var processes sync.WaitGroup

@@ -12,7 +12,6 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"clhost/host/farm"
-	"clhost/host/sandbox"
 )
 
 // A job is known everywhere by one key. Its source and its result are objects
@@ -146,12 +145,12 @@ func (q *queue) attach(ctx context.Context) (err error) {
 		return err
 	}
 	q.consumer, err = q.js.CreateOrUpdateConsumer(ctx, streamName, jetstream.ConsumerConfig{
-		Durable: "workers_" + sandbox.CompilerID(), FilterSubject: jobSubject("*"), AckWait: q.config.Lease, MaxAckPending: -1,
+		Durable: "workers_" + q.config.Compiler, FilterSubject: q.jobSubject("*"), AckWait: q.config.Lease, MaxAckPending: -1,
 	})
 	return err
 }
 
-func jobSubject(key string) string { return jobSubjects + "c" + sandbox.CompilerID() + "." + key }
+func (q *queue) jobSubject(key string) string { return jobSubjects + q.config.Compiler + "." + key }
 
 func keyOf(message jetstream.Msg) string {
 	return message.Subject()[strings.LastIndexByte(message.Subject(), '.')+1:]
@@ -205,7 +204,7 @@ func (q *queue) enqueue(ctx context.Context, key string, job []byte) error {
 	}
 	if err == nil {
 		err = call(ctx, func(ctx context.Context) error {
-			_, err := q.js.Publish(ctx, jobSubject(key), nil)
+			_, err := q.js.Publish(ctx, q.jobSubject(key), nil)
 			return err
 		})
 	}

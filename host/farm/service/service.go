@@ -17,7 +17,6 @@ import (
 	"sync"
 	"time"
 
-	"clhost/host/builder"
 	"clhost/host/farm"
 	"clhost/host/sandbox"
 )
@@ -30,7 +29,7 @@ type Service struct {
 	config   farm.Config
 	log      *slog.Logger
 	queue    *queue
-	compiler builder.Compiler
+	compiler sandbox.Compiler
 	metrics  *metrics
 	server   *http.Server
 	// stopWork ends the workers, each after its current job.
@@ -39,10 +38,11 @@ type Service struct {
 }
 
 // Run serves until ctx ends, and then finishes the jobs in hand.
-func Run(ctx context.Context, config farm.Config, log *slog.Logger) error {
-	limits := builder.SandboxConfig()
+func Run(ctx context.Context, config farm.Config, guest *sandbox.Guest, log *slog.Logger) error {
+	config.Compiler = guest.ID
+	limits := sandbox.UserConfig()
 	limits.Timeout, limits.MemoryBytes = config.Timeout, config.MemoryMiB<<20
-	compiler := sandbox.New(limits)
+	compiler := sandbox.NewFor(limits, func() (*sandbox.Guest, error) { return guest, nil })
 	if config.Workers > 0 {
 		if err := compiler.Load(); err != nil {
 			return err
@@ -59,7 +59,7 @@ func Run(ctx context.Context, config farm.Config, log *slog.Logger) error {
 }
 
 // Start brings the service up; ctx bounds only that.
-func Start(ctx context.Context, config farm.Config, compiler builder.Compiler, log *slog.Logger) (*Service, error) {
+func Start(ctx context.Context, config farm.Config, compiler sandbox.Compiler, log *slog.Logger) (*Service, error) {
 	switch {
 	case config.QueueDepth < 1 || config.RequestMiB < 1 || config.StorageMiB < 1 || config.Timeout <= 0:
 		return nil, errors.New("the limits must be positive")
@@ -94,7 +94,7 @@ func Start(ctx context.Context, config farm.Config, compiler builder.Compiler, l
 		}
 		go s.server.Serve(listener) //nolint:errcheck // it returns when Stop closes the listener
 	}
-	log.Info("ready", "url", s.URL, "workers", config.Workers, "compiler", sandbox.CompilerID())
+	log.Info("ready", "url", s.URL, "workers", config.Workers, "compiler", config.Compiler)
 	return s, nil
 }
 
