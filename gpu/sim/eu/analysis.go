@@ -1,6 +1,10 @@
 package eu
 
-import "clhost/gpu/isa"
+import (
+	"slices"
+
+	"clhost/gpu/isa"
+)
 
 // These analyses let native code leave out work. Neither has to be right about
 // code that jumps in odd ways: native code checks both where it is entered.
@@ -10,44 +14,55 @@ const (
 	unreachedMode mode = 1 << 31
 )
 
-// modes returns the floating-point mode at each op, following the constants written to cr0.
-func (k *kernel) modes(control uint32, g isa.Gen) []mode {
-	modes := make([]mode, len(k.ops))
-	var returnSites []int32
-	for i := range k.ops {
-		if modes[i] = unreachedMode; k.ops[i].Op == isa.Call || k.ops[i].Op == isa.Calla {
-			returnSites = append(returnSites, int32(i+1))
-		}
+// successors calls visit with each op that can run after op i.
+func (k *kernel) successors(i int32, visit func(next int32, jumped bool)) {
+	o := &k.ops[i]
+	if o.err != nil {
+		return
 	}
-	var work []int32
-	reach := func(i int32, m mode) {
-		if modes[i] != unreachedMode && modes[i] != m {
-			m = unknownMode
-		}
-		if modes[i] != m {
-			modes[i], work = m, append(work, i)
-		}
+	if !o.endsFlow() || o.Op == isa.Ret && !o.isScalar() {
+		visit(i+1, false)
 	}
-	for reach(0, modeOf(control, g)); len(work) > 0; {
-		i := work[len(work)-1]
-		work = work[:len(work)-1]
-		o := &k.ops[i]
-		if o.err != nil {
-			continue
-		}
-		m := o.nextMode(modes[i], g)
-		if !o.endsFlow() || o.Op == isa.Ret && !o.isScalar() {
-			reach(i+1, m)
-		}
-		if o.Op.HasJIP() {
-			reach(o.jump, m)
-		}
-		for _, site := range returnSites {
-			if o.Op == isa.Ret {
-				reach(site, m)
+	if o.Op.HasJIP() {
+		visit(o.jump, true)
+	}
+}
+
+// propagate carries a fact from op 0 along the flow of control until nothing
+// changes. flow is given each edge, and reports whether the fact at its end changed.
+func (k *kernel) propagate(flow func(from, to int32, jumped bool) bool) {
+	stale := make([]bool, len(k.ops))
+	stale[0] = true
+	for first := int32(0); first < int32(len(k.ops)); {
+		i := first
+		for first = int32(len(k.ops)); i < int32(len(k.ops)); i++ {
+			if !stale[i] {
+				continue
 			}
+			stale[i] = false
+			k.successors(i, func(next int32, jumped bool) {
+				if flow(i, next, jumped) {
+					if stale[next] = true; next <= i {
+						first = min(first, next)
+					}
+				}
+			})
 		}
 	}
+}
+
+// modes returns the floating-point mode at each op, following the constants
+// written to cr0. It assumes that a subroutine leaves the mode as it found it.
+func (k *kernel) modes(control uint32, g isa.Gen) []mode {
+	modes := slices.Repeat([]mode{unreachedMode}, len(k.ops))
+	modes[0] = modeOf(control, g)
+	k.propagate(func(from, to int32, _ bool) bool {
+		old := modes[to]
+		if modes[to] = k.ops[from].nextMode(modes[from], g); old != unreachedMode && old != modes[to] {
+			modes[to] = unknownMode
+		}
+		return modes[to] != old
+	})
 	for i, m := range modes {
 		if m == unreachedMode {
 			modes[i] = unknownMode
@@ -84,31 +99,30 @@ func (o *op) nextMode(m mode, g isa.Gen) mode {
 	return unknownMode
 }
 
-// divergence returns whether channels may be parked at each op: between a
-// branch and where its channels wait, in loops, and in subroutines.
+// divergence returns whether channels may be parked elsewhere when each op runs.
 func (k *kernel) divergence() []bool {
-	depth := make([]int32, len(k.ops)+1)
-	cover := func(from, to int32) {
-		if from < to {
-			depth[from]++
-			depth[to]--
+	const unreached = -1
+	// The last op at which channels may be waiting.
+	farthest := slices.Repeat([]int32{unreached}, len(k.ops))
+	farthest[0] = 0
+	k.propagate(func(from, to int32, jumped bool) bool {
+		o, until := &k.ops[from], farthest[from]
+		if until <= from {
+			until = 0
 		}
-	}
-	for i := range int32(len(k.ops)) {
-		switch o := &k.ops[i]; {
-		case !o.Op.HasJIP() || o.err != nil || o.park == noSlot:
-		case o.Op == isa.Call || o.Op == isa.Calla:
-			cover(o.jump, int32(len(k.ops)))
-		case o.loops():
-			cover(o.jump, o.park)
-		default:
-			cover(i+1, o.park)
+		switch {
+		case (o.Op == isa.Call || o.Op == isa.Calla) && jumped:
+			until = int32(len(k.ops))
+		case o.Op.HasJIP() && o.park != noSlot:
+			until = max(until, o.park)
 		}
-	}
-	divergent, open := make([]bool, len(k.ops)), int32(0)
-	for i := range divergent {
-		open += depth[i]
-		divergent[i] = open > 0
+		old := farthest[to]
+		farthest[to] = max(old, until)
+		return farthest[to] != old
+	})
+	divergent := make([]bool, len(k.ops))
+	for i, until := range farthest {
+		divergent[i] = until == unreached || int(until) > i
 	}
 	return divergent
 }

@@ -75,7 +75,15 @@ func (o *op) firstGuess(a, b float64) (guess wide, final bool) {
 		}
 		fraction, exponent = math.Frexp(math.Sqrt(a))
 	}
+	plain := [1]float64{math.Ldexp(1/fraction, -exponent)}
+	if roundRow(plain[:], o.execType, toNearest); formatOf(o.execType).isOrdinary(plain[0]) {
+		return wide{value: plain[0]}, false
+	}
 	return o.widen(big.NewFloat(1/fraction), -exponent), false
+}
+
+func (f *format) isOrdinary(v float64) bool {
+	return math.Abs(v) > f.smallest && math.Abs(v) < f.largest
 }
 
 // widen rounds v × 2^scale to the type's precision, whatever its exponent.
@@ -93,7 +101,8 @@ func (o *op) wideFMA(a, b, c wide, r rounding) wide {
 	f, plain := formatOf(o.execType), [1]float64{}
 	o.multiplyAdd(plain[:], []float64{a.value}, []float64{b.value}, []float64{c.value}, r)
 	roundRow(plain[:], o.execType, r)
-	inRange := math.Abs(plain[0]) > f.smallest && math.Abs(plain[0]) < f.largest
+	// A zero is exact, not an underflow, if it cancels a term that is far from the least.
+	inRange := f.isOrdinary(plain[0]) || plain[0] == 0 && math.Abs(c.value) > math.Ldexp(f.smallest, 2*f.precision)
 	if a.scale|b.scale|c.scale == 0 && inRange || !isFinite(a.value) || !isFinite(b.value) || !isFinite(c.value) {
 		return wide{value: plain[0]}
 	}

@@ -12,12 +12,19 @@ type variant struct {
 	// whole is the mask of a thread with all its channels, or 0 if the dispatch has partial threads.
 	whole   uint32
 	barrier bool
+	// imageBytes is the size of each thread's entry in worker.images, or 0 if threads cannot chain.
+	imageBytes int
 }
 
-func variantOf(d *Dispatch) variant {
+func variantOf(d *Dispatch, config *Config) variant {
 	v := variant{control: d.Control, barrier: d.Barrier}
 	if whole := lowBits(d.SIMD); d.RightMask&whole == whole {
 		v.whole = whole
+	}
+	if v.whole != 0 && !config.Strict {
+		for _, payload := range d.Payloads {
+			v.imageBytes = max(v.imageBytes, (isa.RegBytes+len(payload)+vectorBytes-1)&^(vectorBytes-1))
+		}
 	}
 	return v
 }
@@ -49,6 +56,18 @@ func (k *kernel) translated(config *Config, v variant) *native {
 		k.natives[v] = n
 	}
 	return n
+}
+
+// goNative moves the worker to the native tier, if the host has one.
+func (w *worker) goNative() {
+	v := variantOf(w.launch.Dispatch, w.config)
+	if w.native = w.kernel.translated(w.config, v); v.imageBytes == 0 {
+		return
+	}
+	w.images = resize(w.images, len(w.launch.Payloads)*v.imageBytes)
+	for i, payload := range w.launch.Payloads {
+		copy(w.images[i*v.imageBytes+isa.RegBytes:], payload)
+	}
 }
 
 func (w *worker) runNative(t *thread) {

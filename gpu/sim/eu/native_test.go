@@ -309,7 +309,7 @@ func (g *generator) payload() []byte {
 			b = le.AppendUint64(b, v<<32|g.bits()&math.MaxUint32)
 		}
 	}
-	return append(b, bytesOf(counting(32, 1))...)
+	return append(b, bytesOf(counting(40, 1))...)
 }
 
 func TestNativeAgreesWithInterpreter(t *testing.T) {
@@ -335,9 +335,9 @@ func compareTiers(t *testing.T, seed uint64) {
 	var stats [2]Stats
 	var errs [2]error
 	for i := range rigs {
-		// The second group finds the windows open.
+		// Later threads find the windows open.
 		r := newRig(Config{Target: g.target, Interpret: i == 0, Workers: 1})
-		r.SIMD, r.Payloads[0], r.Control, r.RightMask, r.GroupEnd[0] = g.simd, payload, control, right, 2
+		r.SIMD, r.Payloads, r.Control, r.RightMask, r.GroupEnd[0] = g.simd, [][]byte{payload, payload}, control, right, 2
 		for at := range r.data {
 			r.data[at] = byte(at*7 + at>>8)
 		}

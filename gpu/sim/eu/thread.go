@@ -43,8 +43,9 @@ type thread struct {
 	// parked holds, for each op where channels can wait, those that do.
 	parked []uint32
 
-	index int // in its group
-	id    int // among the chip's threads
+	index       int    // in its group
+	id          int    // among the chip's threads
+	scratchWord uint32 // its r0.5
 	// signalled is the index after the barrier message that the group has yet to complete, or 0.
 	signalled     int32
 	notifications int32

@@ -182,7 +182,7 @@ func (c *translator) bailIf(condition x86.Condition) {
 	c.JumpIf(condition, c.bail)
 }
 
-// refuse leaves the op in hand to the interpreter always, unless ok.
+// refuseUnless leaves the op in hand to the interpreter always, unless ok.
 func (c *translator) refuseUnless(ok bool) bool {
 	c.refused = c.refused || !ok
 	return ok
@@ -332,88 +332,4 @@ func (c *translator) setFlag(o *op) {
 	c.writingTo(x86.AX, o)
 	c.VEX(x86.MaskToInt, x86.CX, 0, x86.R(testMask))
 	c.mergeFlags(int(o.flagShift()))
-}
-
-// jumpIf goes to an op. A jump backwards first sees whether the thread's turn is over.
-func (c *translator) jumpIf(condition x86.Condition, target int32) {
-	if target > c.index {
-		c.JumpIf(condition, c.labels[target])
-		return
-	}
-	stay := c.NewLabel()
-	c.JumpIf(condition^1, stay)
-	c.jump(target)
-	c.Place(stay)
-}
-
-func (c *translator) jump(target int32) {
-	if target > c.index {
-		c.Jump(c.labels[target])
-		return
-	}
-	c.Int(x86.Compare.Wide(), instructionsReg, workerTurnEnd)
-	c.JumpIf(x86.Below, c.labels[target])
-	c.exit(target, yielded)
-}
-
-// park is worker.park for the op's channels that are not in AX, where they count from the thread's first.
-func (c *translator) parkOthers(o *op) {
-	c.Int(x86.Load, x86.CX, x86.R(x86.AX))
-	c.IntImm(x86.XorImm, x86.R(x86.CX), o.lanes<<o.ChanOffset)
-	c.Int(x86.And, x86.CX, x86.R(activeReg))
-	c.Int(x86.OrTo, x86.CX, c.parkedAt(&c.kernel.ops[o.park]))
-	c.Int(x86.Xor, activeReg, x86.R(x86.CX))
-	c.activeChanged()
-}
-
-func (c *translator) branch(o *op) {
-	if !c.refuseUnless(o.Op != isa.Call && o.Op != isa.Calla && o.Op != isa.Ret && o.Src[0].File != isa.GRF) {
-		return
-	}
-	c.settle()
-	channels := o.lanes << o.ChanOffset
-	switch o.Op {
-	case isa.Endif, isa.Join:
-		if o.JIP != 0 && !c.runsAll(o) {
-			c.IntImm(x86.TestImm, x86.R(activeReg), channels)
-			c.jumpIf(x86.Zero, o.jump)
-		}
-		return
-	case isa.Jmpi:
-		c.predicateTo(x86.AX, o)
-		c.IntImm(x86.TestImm, x86.R(x86.AX), 1)
-		c.jumpIf(x86.NotZero, o.jump)
-		return
-	}
-	if c.predicateTo(x86.AX, o); !o.loops() && !o.trueStays() {
-		c.Unary(x86.Not, x86.R(x86.AX))
-	}
-	c.Shift(x86.ShiftLeft, x86.AX, int(o.ChanOffset))
-	if !o.Has(isa.NoMask) {
-		c.Int(x86.And, x86.AX, x86.R(activeReg))
-	}
-	c.IntImm(x86.AndImm, x86.R(x86.AX), channels)
-	if o.loops() {
-		done := c.NewLabel()
-		c.JumpIf(x86.Zero, done)
-		c.parkOthers(o)
-		c.jump(o.jump)
-		c.Place(done)
-		return
-	}
-	c.parkOthers(o)
-	if next := &c.kernel.ops[c.index+1]; next.slot != noSlot {
-		c.Int(x86.Or, x86.AX, c.parkedAt(next))
-	}
-	c.IntImm(x86.TestImm, x86.R(x86.AX), channels)
-	c.jumpIf(x86.Zero, o.jump)
-	// Channels that wait behind the thread leave it divergent where the analysis did not expect.
-	c.isEntry[c.index+1] = c.isEntry[c.index+1] || !c.divergent[c.index+1]
-}
-
-func (c *translator) wait() {
-	index := c.index
-	c.IntImm(x86.CompareImm, threadNotifications, 0)
-	c.JumpIf(x86.Zero, c.later(func() { c.exit(index, blocked) }))
-	c.IntImm(x86.SubImm, threadNotifications, 1)
 }

@@ -28,8 +28,7 @@ func (c *translator) send(o *op) {
 	c.pending.messages++
 	switch m.Kind {
 	case isa.MsgEndThread:
-		c.settle()
-		c.exit(c.index+1, ended)
+		c.endThread()
 	case isa.MsgFence:
 		if !m.isLocal() {
 			c.Lock()
@@ -44,17 +43,6 @@ func (c *translator) send(o *op) {
 	default:
 		c.refuseUnless(false)
 	}
-}
-
-func (c *translator) signalBarrier(o *op) {
-	c.refuseUnless(c.variant.barrier && o.Has(isa.NoMask) && o.Pred == isa.PredNone)
-	c.Int(x86.Load, x86.AX, state(o.message.firstAt+r0Barrier))
-	c.Int(x86.Xor, x86.AX, workerR0.Plus(r0Barrier))
-	c.IntImm(x86.AndImm, x86.R(x86.AX), isa.BarrierIDMask(c.config.Target.Gen))
-	c.Int(x86.Or, x86.AX, threadSignalled)
-	c.bailIf(x86.NotZero)
-	c.IntImm(x86.StoreImm, threadSignalled, uint32(c.index+1))
-	c.IntImm(x86.AddImm, workerArrived, 1)
 }
 
 // payload reads bytes of a message's payload, which must not straddle its two parts.

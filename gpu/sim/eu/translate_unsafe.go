@@ -14,7 +14,14 @@ var (
 	threadParked        = x86.At(threadReg, int(unsafe.Offsetof(thread{}.parked)))
 	threadSignalled     = x86.At(threadReg, int(unsafe.Offsetof(thread{}.signalled)))
 	threadNotifications = x86.At(threadReg, int(unsafe.Offsetof(thread{}.notifications)))
+	threadIndex         = x86.At(threadReg, int(unsafe.Offsetof(thread{}.index)))
+	threadScratchWord   = x86.At(threadReg, int(unsafe.Offsetof(thread{}.scratchWord)))
 
+	workerImages       = x86.At(workerReg, int(unsafe.Offsetof(worker{}.images)))
+	workerStarted      = x86.At(workerReg, int(unsafe.Offsetof(worker{}.started)))
+	workerThreadCount  = x86.At(workerReg, int(unsafe.Offsetof(worker{}.threadCount)))
+	workerGroupsAhead  = x86.At(workerReg, int(unsafe.Offsetof(worker{}.groupsAhead)))
+	workerLive         = x86.At(workerReg, int(unsafe.Offsetof(worker{}.live)))
 	workerInstructions = x86.At(workerReg, int(unsafe.Offsetof(worker{}.instructions)))
 	workerMessages     = x86.At(workerReg, int(unsafe.Offsetof(worker{}.messages)))
 	workerTurnEnd      = x86.At(workerReg, int(unsafe.Offsetof(worker{}.turnEnd)))
@@ -24,6 +31,9 @@ var (
 	workerArrived      = x86.At(workerReg, int(unsafe.Offsetof(worker{}.arrived)))
 	workerR0           = x86.At(workerReg, int(unsafe.Offsetof(worker{}.r0)))
 )
+
+// sliceLength is where a slice keeps its length.
+const sliceLength = int(unsafe.Sizeof(uintptr(0)))
 
 // windowFields locates the window of one message.
 type windowFields struct{ start, host, count, near x86.Operand }

@@ -3,6 +3,7 @@ package eu
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"clhost/gpu/sim/eu/x86"
 )
@@ -115,12 +116,24 @@ func (c *translator) fill(r x86.Reg, at, width int, repeated bool) {
 // read returns a register that starts with, or repeats, bytes of the thread's state.
 func (c *translator) read(at, width int, repeated bool) x86.Reg {
 	r, found := c.find(at, width, repeated)
-	if !found {
+	if found {
+		return r
+	}
+	// The host stalls on a load of what two stores have just written.
+	const half = vectorBytes / 2
+	before := c.inUse
+	if width == vectorBytes && c.holdsHalf(at) && c.holdsHalf(at+half) {
+		r = c.withImm(x86.VInsert256, c.read(at, half, false), x86.R(c.read(at+half, half, false)), 1)
+	} else {
 		r = c.fresh()
 		c.fill(r, at, width, repeated)
-		c.remember(r, at, width, repeated)
 	}
-	return r
+	c.remember(r, at, width, repeated)
+	return c.only(before, r)
+}
+
+func (v *vectors) holdsHalf(at int) bool {
+	return slices.ContainsFunc(v.copies[:], func(c copyOf) bool { return int(c.at) == at && c.bytes == vectorBytes/2 })
 }
 
 // write stores the start of a register in the thread's state, for the dwords or qwords in a mask.

@@ -37,6 +37,13 @@ type worker struct {
 	turnEnd                uint64
 	windows                []window
 	staging                [stagedIndices + 1][vectorBytes]byte
+	r0                     [isa.RegBytes]byte // of the current group, but for r0.5
+	images                 []byte             // each thread's first registers
+	started, threadCount   int32              // in the current group
+	groupsAhead            uint32             // claimed groups that follow it in its row
+	live                   []*thread          // started, but not ended
+	arrived                int32              // at the barrier
+	status                 status
 
 	config    *Config
 	launch    *launch
@@ -46,15 +53,10 @@ type worker struct {
 	native    *native
 	credited  uint64 // instructions already added to kernel.interpreted
 
-	status status
-	err    error
+	err error
 
-	group   [3]uint32
-	r0      [isa.RegBytes]byte
 	threads []*thread // all that this worker owns
 	free    []*thread
-	live    []*thread
-	arrived int32 // at the barrier
 	local   []byte
 	buffers map[uint8]*buffer
 
@@ -94,9 +96,10 @@ func (w *worker) begin(l *launch, index int) {
 	for i := len(l.Payloads) - 1; i >= 0; i-- {
 		t := w.threads[i]
 		t.id, t.parked = index*len(l.Payloads)+i, resize(t.parked, l.kernel.slots)
+		t.scratchWord = uint32(w.scratchOffset(t))&scratchPointer | uint32(t.id)
 		w.free = append(w.free, t)
 	}
-	w.r0 = [isa.RegBytes]byte{}
+	w.r0, w.threadCount = [isa.RegBytes]byte{}, int32(len(l.Payloads))
 	le.PutUint32(w.r0[r0Barrier:], uint32(index%16)<<24)
 	le.PutUint32(w.r0[r0SamplerState:], l.SamplerState&^31|uint32(bits.Len(uint(l.ScratchBytes>>11))))
 	le.PutUint32(w.r0[r0BindingTable:], l.BindingTable&^31)
@@ -140,7 +143,7 @@ func (w *worker) chooseTier() {
 	w.watching = w.watching && (w.config.Report != nil || w.config.Interpret || age < watchedAtLeast+watchedPerOp*size)
 	w.observed = w.watching || w.config.Timing || w.launch.Profile
 	if !w.observed && !w.config.Interpret && age >= interpretedPerOp*size {
-		w.native = w.kernel.translated(w.config, variantOf(w.launch.Dispatch))
+		w.goNative()
 	}
 }
 
@@ -156,30 +159,38 @@ func (w *worker) runGroups() error {
 		if first >= l.groups {
 			return nil
 		}
-		row := first / l.size[0]
-		w.group = [3]uint32{
-			l.GroupStart[0] + uint32(first%l.size[0]), l.GroupStart[1] + uint32(row%l.size[1]), l.GroupStart[2] + uint32(row/l.size[1]),
-		}
-		for range min(end, l.groups) - first {
-			if !w.runGroup() {
+		for end = min(end, l.groups); first < end; {
+			x, row := first%l.size[0], first/l.size[0]
+			count := min(end-first, l.size[0]-x)
+			le.PutUint32(w.r0[r0GroupX:], l.GroupStart[0]+uint32(x))
+			le.PutUint32(w.r0[r0GroupY:], l.GroupStart[1]+uint32(row%l.size[1]))
+			le.PutUint32(w.r0[r0GroupZ:], l.GroupStart[2]+uint32(row/l.size[1]))
+			if first += count; !w.runRow(uint32(count)) {
 				return w.err
-			}
-			for axis := range w.group {
-				if w.group[axis]++; w.group[axis] < l.GroupEnd[axis] {
-					break
-				}
-				w.group[axis] = l.GroupStart[axis]
 			}
 		}
 	}
 }
 
+// runRow runs groups that follow each other in x.
+func (w *worker) runRow(count uint32) bool {
+	for w.groupsAhead = count - 1; w.runGroup(); w.groupsAhead-- {
+		if w.groupsAhead == 0 {
+			return true
+		}
+		le.PutUint32(w.r0[r0GroupX:], le.Uint32(w.r0[r0GroupX:])+1)
+	}
+	return false
+}
+
+func (w *worker) group() [3]uint32 {
+	return [3]uint32{le.Uint32(w.r0[r0GroupX:]), le.Uint32(w.r0[r0GroupY:]), le.Uint32(w.r0[r0GroupZ:])}
+}
+
 // runGroup gives turns to the threads of one group until all have ended. Threads
 // start one after another, so those that never wait reuse one warm state.
+// Native code can itself go on to the next thread, and to the next group.
 func (w *worker) runGroup() bool {
-	le.PutUint32(w.r0[r0GroupX:], w.group[0])
-	le.PutUint32(w.r0[r0GroupY:], w.group[1])
-	le.PutUint32(w.r0[r0GroupZ:], w.group[2])
 	w.arrived = 0
 	if w.config.Strict {
 		fillWithGarbage(w.local)
@@ -187,8 +198,8 @@ func (w *worker) runGroup() bool {
 	if w.config.Report != nil {
 		w.races.reset(len(w.local))
 	}
-	for index := range w.launch.Payloads {
-		if t := w.start(index); !w.turn(t) {
+	for w.started = 0; w.started < w.threadCount; {
+		if t := w.start(); !w.turn(t) {
 			return false
 		} else if w.status != ended {
 			w.live = append(w.live, t)
@@ -233,14 +244,15 @@ func (w *worker) scratchOffset(t *thread) uint64 {
 }
 
 // start readies a thread as the dispatcher does.
-func (w *worker) start(index int) *thread {
-	l, t := w.launch, w.free[len(w.free)-1]
+func (w *worker) start() *thread {
+	l, t, index := w.launch, w.free[len(w.free)-1], int(w.started)
+	w.started++
 	w.free = w.free[:len(w.free)-1]
 	if w.config.Strict {
 		fillWithGarbage(t.regs[:])
 	}
 	*(*[isa.RegBytes]byte)(t.regs[:]) = w.r0
-	t.setDword(r0Scratch, uint32(w.scratchOffset(t))&scratchPointer|uint32(t.id))
+	t.setDword(r0Scratch, t.scratchWord)
 	copy(t.regs[isa.RegBytes:], l.Payloads[index])
 	t.enabled = lowBits(l.SIMD)
 	if index == len(l.Payloads)-1 {
@@ -365,7 +377,7 @@ func (w *worker) item(t *thread, o *op, channel int) int {
 }
 
 func (w *worker) place(t *thread, o *op, channel int) Place {
-	return Place{Offset: int(o.offset), Instruction: o.Text(w.config.Target.Gen, int(o.offset)), Group: w.group, Item: w.item(t, o, channel)}
+	return Place{Offset: int(o.offset), Instruction: o.Text(w.config.Target.Gen, int(o.offset)), Group: w.group(), Item: w.item(t, o, channel)}
 }
 
 // fail ends the dispatch.

@@ -22,6 +22,7 @@ var (
 	LoadSigned      = Op{0, 0, 1, 0x63, 0}   // a dword, to 64 bits
 	Add             = Op{0, 0, 0, 0x03, 0}
 	Sub             = Op{0, 0, 0, 0x2b, 0}
+	Multiply        = Op{0, m0F, 0, 0xaf, 0}
 	And             = Op{0, 0, 0, 0x23, 0}
 	Or              = Op{0, 0, 0, 0x0b, 0}
 	Xor             = Op{0, 0, 0, 0x33, 0}

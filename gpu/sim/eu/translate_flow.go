@@ -1,0 +1,153 @@
+package eu
+
+import (
+	"clhost/gpu/isa"
+	"clhost/gpu/sim/eu/x86"
+)
+
+// jumpIf goes to an op. A jump backwards first sees whether the thread's turn is over.
+func (c *translator) jumpIf(condition x86.Condition, target int32) {
+	if target > c.index {
+		c.JumpIf(condition, c.labels[target])
+		return
+	}
+	stay := c.NewLabel()
+	c.JumpIf(condition^1, stay)
+	c.jump(target)
+	c.Place(stay)
+}
+
+func (c *translator) jump(target int32) {
+	if target > c.index {
+		c.Jump(c.labels[target])
+		return
+	}
+	c.Int(x86.Compare.Wide(), instructionsReg, workerTurnEnd)
+	c.JumpIf(x86.Below, c.labels[target])
+	c.exit(target, yielded)
+}
+
+// parkOthers is worker.park for the op's channels that are not in AX, where they count from the thread's first.
+func (c *translator) parkOthers(o *op) {
+	c.Int(x86.Load, x86.CX, x86.R(x86.AX))
+	c.IntImm(x86.XorImm, x86.R(x86.CX), o.lanes<<o.ChanOffset)
+	c.Int(x86.And, x86.CX, x86.R(activeReg))
+	c.Int(x86.OrTo, x86.CX, c.parkedAt(&c.kernel.ops[o.park]))
+	c.Int(x86.Xor, activeReg, x86.R(x86.CX))
+	c.activeChanged()
+}
+
+func (c *translator) branch(o *op) {
+	if !c.refuseUnless(o.Op != isa.Call && o.Op != isa.Calla && o.Op != isa.Ret && o.Src[0].File != isa.GRF) {
+		return
+	}
+	c.settle()
+	channels := o.lanes << o.ChanOffset
+	switch o.Op {
+	case isa.Endif, isa.Join:
+		if o.JIP != 0 && !c.runsAll(o) {
+			c.IntImm(x86.TestImm, x86.R(activeReg), channels)
+			c.jumpIf(x86.Zero, o.jump)
+		}
+		return
+	case isa.Jmpi:
+		c.predicateTo(x86.AX, o)
+		c.IntImm(x86.TestImm, x86.R(x86.AX), 1)
+		c.jumpIf(x86.NotZero, o.jump)
+		return
+	}
+	if c.predicateTo(x86.AX, o); !o.loops() && !o.trueStays() {
+		c.Unary(x86.Not, x86.R(x86.AX))
+	}
+	c.Shift(x86.ShiftLeft, x86.AX, int(o.ChanOffset))
+	if !o.Has(isa.NoMask) {
+		c.Int(x86.And, x86.AX, x86.R(activeReg))
+	}
+	c.IntImm(x86.AndImm, x86.R(x86.AX), channels)
+	if o.loops() {
+		done := c.NewLabel()
+		c.JumpIf(x86.Zero, done)
+		c.parkOthers(o)
+		c.jump(o.jump)
+		c.Place(done)
+		return
+	}
+	c.parkOthers(o)
+	if next := &c.kernel.ops[c.index+1]; next.slot != noSlot {
+		c.Int(x86.Or, x86.AX, c.parkedAt(next))
+	}
+	c.IntImm(x86.TestImm, x86.R(x86.AX), channels)
+	c.jumpIf(x86.Zero, o.jump)
+	// Channels that wait behind the thread leave it divergent where the analysis did not expect.
+	c.isEntry[c.index+1] = c.isEntry[c.index+1] || !c.divergent[c.index+1]
+}
+
+func (c *translator) signalBarrier(o *op) {
+	c.refuseUnless(c.variant.barrier && o.Has(isa.NoMask) && o.Pred == isa.PredNone)
+	c.Int(x86.Load, x86.AX, state(o.message.firstAt+r0Barrier))
+	c.Int(x86.Xor, x86.AX, workerR0.Plus(r0Barrier))
+	c.IntImm(x86.AndImm, x86.R(x86.AX), isa.BarrierIDMask(c.config.Target.Gen))
+	c.Int(x86.Or, x86.AX, threadSignalled)
+	c.bailIf(x86.NotZero)
+	c.IntImm(x86.StoreImm, threadSignalled, uint32(c.index+1))
+	c.IntImm(x86.AddImm, workerArrived, 1)
+}
+
+func (c *translator) wait() {
+	index := c.index
+	c.IntImm(x86.CompareImm, threadNotifications, 0)
+	c.JumpIf(x86.Zero, c.later(func() { c.exit(index, blocked) }))
+	c.IntImm(x86.SubImm, threadNotifications, 1)
+}
+
+// endThread starts the next thread in the same state, as worker.start would,
+// unless the worker has something to see to first. A short kernel's threads take
+// less time than a return to Go.
+func (c *translator) endThread() {
+	index := c.index
+	if c.settle(); c.variant.imageBytes == 0 {
+		c.exit(index+1, ended)
+		return
+	}
+	leave, start := c.later(func() { c.exit(index+1, ended) }), c.NewLabel()
+	unless := func(op x86.Op, reg x86.Reg, o x86.Operand, condition x86.Condition) {
+		c.Int(op, reg, o)
+		c.JumpIf(condition, leave)
+	}
+	unless(x86.Compare.Wide(), instructionsReg, workerTurnEnd, x86.NotBelow)
+	c.Int(x86.Load, x86.AX, x86.R(activeReg))
+	c.IntImm(x86.XorImm, x86.R(x86.AX), c.variant.whole)
+	c.Int(x86.Or, x86.AX, threadSignalled)
+	c.Int(x86.Or, x86.AX, threadNotifications)
+	unless(x86.Or, x86.AX, workerLive.Plus(sliceLength), x86.NotZero)
+
+	c.Int(x86.Load, x86.AX, workerStarted)
+	c.Int(x86.Compare, x86.AX, workerThreadCount)
+	c.JumpIf(x86.Below, start)
+	c.set(x86.AX, 0)
+	unless(x86.Compare, x86.AX, workerGroupsAhead, x86.Zero)
+	c.IntImm(x86.SubImm, workerGroupsAhead, 1)
+	c.IntImm(x86.AddImm, workerR0.Plus(r0GroupX), 1)
+
+	c.Place(start)
+	c.Int(x86.Store.Wide(), x86.AX, threadIndex)
+	c.set(x86.CX, uint32(c.variant.imageBytes))
+	c.Int(x86.Multiply, x86.CX, x86.R(x86.AX))
+	c.Int(x86.Add.Wide(), x86.CX, workerImages)
+	c.IntImm(x86.AddImm, x86.R(x86.AX), 1)
+	c.Int(x86.Store, x86.AX, workerStarted)
+	for at := isa.RegBytes; at < c.variant.imageBytes; at += isa.RegBytes {
+		c.loadInto(spareVec, x86.At(x86.CX, at), isa.RegBytes)
+		c.storeFrom(spareVec, state(at), isa.RegBytes)
+	}
+	// A vector load would have to wait for the store to the group's x.
+	c.Int(x86.Load, x86.AX, threadScratchWord)
+	for at := 0; at < isa.RegBytes; at += 4 {
+		if at != r0Scratch {
+			c.Int(x86.Load, x86.CX, workerR0.Plus(at))
+		}
+		c.Int(x86.Store, pick(at == r0Scratch, x86.AX, x86.CX), state(at))
+	}
+	c.IntImm(x86.StoreImm, state(controlAt), c.variant.control)
+	c.Jump(c.labels[0])
+}
