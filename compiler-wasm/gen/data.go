@@ -3,6 +3,7 @@ package gen
 import (
 	"clhost/abi/zebin"
 	"clhost/compiler-wasm/gen/emit"
+	"clhost/compiler-wasm/gen/lower"
 	"clhost/compiler-wasm/ir"
 )
 
@@ -12,6 +13,9 @@ type dataLayout struct {
 	placed  []int
 	sizes   [zebin.SegmentCount]int64
 }
+
+// blockAlign lets a block read start at any variable.
+const blockAlign = 4
 
 func segmentOf(v *ir.Variable) zebin.Segment {
 	switch {
@@ -29,7 +33,7 @@ func (g *Generator) addressOf(index int) zebin.Relocation {
 	segment := segmentOf(variable)
 	d.offsets = append(d.offsets, make([]int64, len(g.module.Variables)-len(d.offsets))...)
 	if d.offsets[index] == 0 {
-		align := max(variable.Align, 1)
+		align := max(variable.Align, blockAlign)
 		at := (d.sizes[segment] + align - 1) &^ (align - 1)
 		d.offsets[index], d.sizes[segment], d.placed = at+1, at+variable.Size, append(d.placed, index)
 	}
@@ -40,7 +44,7 @@ func (g *Generator) relocations(uses []emit.SymbolUse) []zebin.Relocation {
 	var relocations []zebin.Relocation
 	for _, use := range uses {
 		r := g.addressOf(use.Half.Variable())
-		r.Offset, r.Type = uint64(use.Offset), zebin.AddressLow32
+		r.Offset, r.Type, r.Addend = uint64(use.Offset), zebin.AddressLow32, r.Addend+use.Addend
 		if use.Half.High() {
 			r.Type = zebin.AddressHigh32
 		}
@@ -71,5 +75,8 @@ func (g *Generator) writeData() {
 			symbol := zebin.Symbol{Name: variable.Name, Segment: self.Target, Offset: uint64(self.Addend), Size: uint64(variable.Size)}
 			g.Program.Symbols = append(g.Program.Symbols, symbol)
 		}
+	}
+	if constants := &g.Program.Data[zebin.ConstSegment]; len(constants.Bytes) > 0 {
+		constants.Bytes = append(constants.Bytes, make([]byte, lower.TableStep)...) // the last table is read in whole steps
 	}
 }

@@ -3,6 +3,8 @@
 package gen
 
 import (
+	"errors"
+
 	"clhost/abi"
 	"clhost/abi/zebin"
 	"clhost/compiler-wasm/gen/alloc"
@@ -61,20 +63,11 @@ func New(d *device.Device, m *ir.Module, options Options) *Generator {
 
 // Kernel adds a kernel, given its optimised function.
 func (g *Generator) Kernel(kernel *ir.Kernel, f *ir.Func) (abi.KernelReport, error) {
-	g.Stage = "lower"
-	lowered, err := g.lowerer.Lower(kernel, f)
-	if err == nil {
-		err = g.check(lowered.Func)
+	lowered, err := g.translate(kernel, f, true)
+	if errors.Is(err, errCrowded) {
+		lowered, err = g.translate(kernel, f, false)
 	}
 	if err != nil {
-		return abi.KernelReport{}, err
-	}
-	g.Stage = "flow"
-	g.plan.Make(lowered.Func)
-	if err := g.check(lowered.Func); err != nil {
-		return abi.KernelReport{}, err
-	}
-	if err := g.allocate(kernel, lowered); err != nil {
 		return abi.KernelReport{}, err
 	}
 	scratch := g.code.SpillBytes + int(lowered.PrivateBytes)*g.code.Width
@@ -96,6 +89,21 @@ func (g *Generator) Kernel(kernel *ir.Kernel, f *ir.Func) (abi.KernelReport, err
 		Name: kernel.Name, SIMD: uint32(g.code.Width), Instructions: uint32(code.Instructions), Registers: uint32(g.code.Registers),
 		SpillBytes: uint32(g.code.SpillBytes), LocalBytes: lowered.Interface.Env.LocalBytes,
 	}, nil
+}
+
+// translate takes a kernel as far as allocated code.
+func (g *Generator) translate(kernel *ir.Kernel, f *ir.Func, arraysInRegisters bool) (*lower.Kernel, error) {
+	g.Stage, g.lowerer.UseRegisters = "lower", arraysInRegisters
+	lowered, err := g.lowerer.Lower(kernel, f)
+	if err == nil {
+		err = g.check(lowered.Func)
+	}
+	if err != nil {
+		return nil, err
+	}
+	g.Stage = "flow"
+	g.plan.Make(lowered.Func)
+	return lowered, g.allocate(kernel, lowered)
 }
 
 // Finish completes the program's data. Nothing may be added afterwards.

@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 
@@ -28,11 +29,12 @@ func (g *Generator) allocate(kernel *ir.Kernel, lowered *lower.Kernel) error {
 	g.Stage = "schedule"
 	pressure := g.scheduler.Relieve(lowered.Func, &g.plan, max(narrowest, min(widest, simd16)))
 	for width := widest; ; width /= 2 {
-		if width > narrowest && pressure > schedule.Room(width) {
+		room := schedule.Room(width) - arrayPressure(lowered.Arrays, width)
+		if width > narrowest && pressure > room {
 			continue
 		}
 		g.Stage = "schedule"
-		g.scheduler.Overlap(width)
+		g.scheduler.Overlap(room)
 		if err := g.check(lowered.Func); err != nil {
 			return err
 		}
@@ -44,12 +46,30 @@ func (g *Generator) allocate(kernel *ir.Kernel, lowered *lower.Kernel) error {
 			g.code.Double()
 		}
 		switch {
-		case g.allocator.Fit(isa.Gen(g.device.Gen)), width == narrowest && g.allocator.Spill():
+		case g.allocator.Fit(isa.Gen(g.device.Gen)):
 			return nil
-		case width == narrowest:
+		case width > narrowest:
+		case len(lowered.Arrays) > 0:
+			return errCrowded
+		case g.allocator.Spill():
+			return nil
+		default:
 			return lower.Error("its live values take more than the " + strconv.Itoa(alloc.MaxSpillBytes>>10) + " KiB that a thread can spill")
 		}
 	}
+}
+
+// errCrowded says that arrays in registers would force other values out.
+var errCrowded = errors.New("too few registers for its arrays")
+
+func arrayPressure(arrays []lower.Array, width int) (pressure int32) {
+	for _, array := range arrays {
+		if array.Table != 0 {
+			array.Bytes /= int64(width)
+		}
+		pressure += int32(array.Bytes / 4)
+	}
+	return pressure
 }
 
 // widths gives the range of widths to try.
@@ -85,7 +105,9 @@ func (g *Generator) suitsWidest(kernel *ir.Kernel, lowered *lower.Kernel) bool {
 	// Lanes that leave a loop early sit idle. That pays only while the rest wait for memory.
 	f := lowered.Func
 	reads := func(b ir.BlockID) bool {
-		return slices.ContainsFunc(f.Blocks[b].Insts, func(v ir.Value) bool { return f.Insts[v].Type == ir.Tuple })
+		return slices.ContainsFunc(f.Blocks[b].Insts, func(v ir.Value) bool {
+			return f.Insts[v].Type == ir.Tuple && !lower.MessageOf(&f.Insts[v]).InRegisters
+		})
 	}
 	for loop, apart := range g.plan.LeftApart {
 		if apart && !slices.ContainsFunc(g.plan.Blocks(ir.LoopID(loop)), reads) {

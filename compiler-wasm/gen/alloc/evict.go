@@ -62,7 +62,7 @@ func (a *Allocator) chooseCuts(m *mentions, budget int32) (cuts []int32, ok bool
 	for i := range int32(len(a.p.Insts)) {
 		for r := a.starting.head[i]; r != 0; r = a.starting.next[r] {
 			pressure += regs[r].Bytes
-			if !regs[r].Fixed {
+			if !regs[r].Fixed && !regs[r].Pinned {
 				active = append(active, r)
 			}
 		}

@@ -20,6 +20,7 @@ type Code struct {
 type SymbolUse struct {
 	Offset int
 	Half   mach.SymbolHalf
+	Addend int64
 }
 
 // immediateAt is where a 32-bit immediate lies in an instruction.
@@ -85,25 +86,41 @@ func (e *emitter) instruction(in *mach.Inst) {
 	case in.IsSend():
 		out.Desc, out.ExDesc = in.JIP, in.UIP
 	case src.Kind == mach.Symbol:
-		e.Symbols = append(e.Symbols, SymbolUse{len(e.Bytes) + immediateAt, mach.SymbolHalf(src.Bits)})
+		e.Symbols = append(e.Symbols, SymbolUse{len(e.Bytes) + immediateAt, mach.SymbolHalf(src.Bits), int64(src.Offset)})
 		out.Options |= isa.NoCompact
 	case src.Kind == mach.Indirect:
-		e.throughAddressRegister(&out)
+		e.aim(&out.Src[0], &out)
+	case in.Dst().Kind == mach.Indirect:
+		e.aim(&out.Dst, &out)
+	}
+	if in.Op == isa.Smov {
+		e.scatter(&out)
+		return
 	}
 	e.encode(&out)
 }
 
-// throughAddressRegister turns a move from a table and offsets into one that a0 steers.
-func (e *emitter) throughAddressRegister(move *isa.Inst) {
-	table, offsets := move.Src[0], move.Src[1]
-	aim := isa.Inst{Op: isa.Add, ExecSize: move.ExecSize, Options: isa.NoMask, Dst: isa.Address(0, isa.UW).WithStride(1)}
-	aim.Src[0], aim.Src[1] = offsets, isa.Imm(isa.UW, uint64(table.Byte()))
-	e.encode(&aim)
-	region := isa.Region{W: 1}
-	if move.ExecSize > 1 {
-		region.V = isa.PerRow
+// aim loads a0 from a move's offsets, and makes one of its sides go by it.
+func (e *emitter) aim(side *isa.Operand, move *isa.Inst) {
+	offsets, region := move.Src[1], isa.Region{V: isa.PerRow, W: 1}
+	load := isa.Inst{Op: isa.Add, ExecSize: move.ExecSize, Options: isa.NoMask, Dst: isa.Address(0, isa.UW).WithStride(1)}
+	if offsets.V == 0 {
+		load.ExecSize, region = 1, side.Region
 	}
-	move.Src = [3]isa.Operand{isa.At(0, 0, table.Type, region)}
+	load.Src[0], load.Src[1] = offsets, isa.Imm(isa.UW, uint64(side.Byte()))
+	e.encode(&load)
+	*side, move.Src[1] = isa.At(0, 0, side.Type, region), isa.Operand{}
+}
+
+// scatter writes each channel at its own address. A destination has only one, so each channel takes an instruction.
+func (e *emitter) scatter(move *isa.Inst) {
+	src := move.Src[0]
+	for channel := range int(move.ExecSize) {
+		move.Dst = isa.At(channel, 0, move.Dst.Type, isa.Region{H: 1})
+		move.Src[0] = src.Plus(channel * int(src.V) * src.Type.Size()).WithStride(0)
+		move.Src[1] = isa.Imm(isa.UW, 1<<channel)
+		e.encode(move)
+	}
 }
 
 func (e *emitter) operand(out *isa.Operand, o *mach.Operand) {

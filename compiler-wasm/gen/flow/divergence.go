@@ -113,6 +113,8 @@ func (p *Plan) markValues(position int32, b ir.BlockID) {
 		case ir.OpBallot:
 			p.differs(args[0], position)
 			args = nil
+		case ir.OpGather, ir.OpScatter:
+			divergent = divergent || f.Insts[v].Access.Space() == ir.Private
 		case ir.OpExchange, ir.OpSample, ir.OpFetch, ir.OpImageLoad, ir.OpImageStore:
 			divergent = true
 		}

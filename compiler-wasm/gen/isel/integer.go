@@ -17,6 +17,7 @@ type form struct {
 }
 
 var forms = [ir.NumOps]form{
+	ir.OpAdd:      {op: isa.Add},
 	ir.OpAnd:      {op: isa.And},
 	ir.OpOr:       {op: isa.Or},
 	ir.OpXor:      {op: isa.Xor},

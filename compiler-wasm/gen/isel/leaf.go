@@ -58,7 +58,7 @@ func (s *Selector) constant(v ir.Value, in *ir.Inst) {
 		bits := dword(int32(in.Aux >> (32 * half)))
 		switch {
 		case in.Op == ir.OpSymbol && in.Type == ir.F64:
-			bits = mach.Operand{Kind: mach.Symbol, Type: isa.D, Bits: uint32(mach.NewSymbolHalf(int(in.Aux), half == 1))}
+			bits = symbolHalf(in.Aux, half)
 		case in.Op == ir.OpSymbol:
 			bits.Kind = mach.Symbol
 		case in.Type != ir.F64:
@@ -70,6 +70,10 @@ func (s *Selector) constant(v ir.Value, in *ir.Inst) {
 		h.insts, s.p.Insts = append(h.insts, s.p.Insts[start:]...), s.p.Insts[:start]
 		value.until = h.last
 	}
+}
+
+func symbolHalf(variable int64, half int) mach.Operand {
+	return mach.Operand{Kind: mach.Symbol, Type: isa.D, Bits: uint32(mach.NewSymbolHalf(int(variable), half == 1))}
 }
 
 func (s *Selector) finishHoisting() {
@@ -103,7 +107,8 @@ func (s *Selector) laneWord(system ir.SystemValue) (mach.Operand, bool) {
 // laneValues computes the lane numbers and each lane's private memory, if the kernel needs them.
 func (s *Selector) laneValues() {
 	private := s.flow.Uses[s.k.PrivateBase].Count > 0
-	if !private && s.flow.Uses[s.k.Lane].Count == 0 {
+	arrays := slices.ContainsFunc(s.k.Arrays, func(a lower.Array) bool { return a.Table == 0 })
+	if !private && !arrays && s.flow.Uses[s.k.Lane].Count == 0 {
 		return
 	}
 	const firstEight = 0x76543210
@@ -115,6 +120,10 @@ func (s *Selector) laneValues() {
 			Op: isa.Add, Size: halfWidth, Options: isa.NoMask,
 			Operands: [4]mach.Operand{lanes.From(halfWidth), lanes, mach.Imm(isa.UW, halfWidth)},
 		})
+	}
+	if arrays {
+		s.laneOffsets = s.registers(1, true).As(isa.UW)
+		s.emit(isa.Shl, s.laneOffsets, lanes, mach.Imm(isa.UW, 2)).Options = isa.NoMask
 	}
 	if !private {
 		return

@@ -29,6 +29,9 @@ func (s *Selector) access(v ir.Value, in *ir.Inst) {
 		s.readBlock(v, m, args[lower.Offset])
 		return
 	}
+	if in.Op == ir.OpExchange && s.combine(v, m, args) {
+		return
+	}
 	simd := s.p.Width
 	if !s.flow.Divergent[v] || m.Wide && (s.gen < isa.Gen9 || in.Op == ir.OpExchange) {
 		simd = halfWidth
@@ -84,7 +87,7 @@ func (s *Selector) address(v ir.Value, m lower.Message, base, offset ir.Value) m
 // readsBlock reports whether all lanes read the same sixteen bytes of a buffer, which then fit one register.
 func (s *Selector) readsBlock(v ir.Value, in *ir.Inst) bool {
 	m := lower.MessageOf(in)
-	return in.Op == ir.OpGather && !s.flow.Divergent[v] && m.Dwords == 4 && !m.Wide && m.Surface < isa.SurfaceCount
+	return in.Op == ir.OpGather && !s.flow.Divergent[v] && m.Dwords == 4 && !m.Wide && !m.InRegisters && m.Surface < isa.SurfaceCount
 }
 
 func (s *Selector) readBlock(v ir.Value, m lower.Message, offset ir.Value) {

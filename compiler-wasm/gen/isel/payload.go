@@ -64,6 +64,8 @@ func (s *Selector) planPayloads(insts []ir.Value) {
 func (s *Selector) plannedRows(v ir.Value, in *ir.Inst) (values []ir.Value, first int) {
 	args := s.f.Args(v)
 	switch {
+	case lower.MessageOf(in).InRegisters:
+		return nil, 0
 	case in.Op == ir.OpSample && s.gen < isa.Gen9:
 		return args, 1
 	case in.Op == ir.OpFetch && s.gen < isa.Gen9:

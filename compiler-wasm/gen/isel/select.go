@@ -48,6 +48,10 @@ type Selector struct {
 	// payload holds the virtual register of each general register that arrives filled.
 	payload [isa.RegCount]mach.Reg
 
+	arrays []mach.Operand
+	// laneOffsets is four times each lane's number.
+	laneOffsets mach.Operand
+
 	position int32 // of the block at hand
 	loc      ir.Loc
 	hoisting hoisting
@@ -177,6 +181,8 @@ func (s *Selector) compute(v ir.Value) {
 		s.ballot(v, in)
 	case op == ir.OpFence || op == ir.OpBarrier:
 		s.synchronise(in)
+	case (op == ir.OpGather || op == ir.OpScatter) && lower.MessageOf(in).InRegisters:
+		s.index(v, in)
 	case op == ir.OpGather || op == ir.OpScatter || op == ir.OpExchange:
 		s.access(v, in)
 	case op >= ir.OpSample && op <= ir.OpImageStore:
@@ -197,6 +203,7 @@ func (s *Selector) prologue() {
 		s.emit(isa.Or, control, control, mach.Imm(isa.UW, keep)).Options |= isa.Switch
 	}
 	s.laneValues()
+	s.makeArrays()
 }
 
 func (s *Selector) epilogue() {

@@ -23,8 +23,12 @@ func (s *Selector) shuffle(v ir.Value, in *ir.Inst) {
 	offset := s.like(lane, isa.D)
 	s.emit(isa.Shl, offset, lane, dword(2)).Options = isa.NoMask
 	s.emit(isa.And, offset, offset, dword(int32(last<<2))).Options = isa.NoMask
-	table.Kind = mach.Indirect
-	s.halves(s.inst(isa.Mov, dst, table, offset.Part(isa.UW, 0)))
+	table.Kind, table.Stride = mach.Indirect, 0
+	if move := s.inst(isa.Mov, dst, table, offset.Part(isa.UW, 0)); s.gen < isa.Gen8 {
+		s.halves(move) // a0 has eight addresses
+	} else {
+		s.put(move)
+	}
 }
 
 func (s *Selector) ballot(v ir.Value, in *ir.Inst) {

@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"clhost/compiler-wasm/gen/mach"
 	"clhost/compiler-wasm/ir"
 	"clhost/gpu/device"
@@ -13,26 +15,37 @@ type route uint8
 const (
 	toLocal   route = iota
 	toPrivate       // scratch space, after the spills
+	toArray         // registers
 	toSurface       // a 32-bit offset into the surface of a buffer argument
 	toSymbol        // a variable's address plus a 32-bit offset
 	toLow           // a 32-bit address: all that Gen7 has
 	toWide          // a 64-bit address
 )
 
-func (r route) needs() partSet {
-	switch r {
-	case toSurface, toSymbol:
-		return needOffset
-	case toWide:
+// addressPart is the part of its pointer that an access by this route starts from.
+func (l *Lowerer) addressPart(access *ir.Inst, r route) part {
+	origin := l.origins[access.Args[0]]
+	if r == toSurface || r == toSymbol || r == toArray || r == toPrivate && origin > 0 && l.old.Insts[origin].Op == ir.OpAlloca {
+		return offset
+	}
+	return low
+}
+
+func (l *Lowerer) addressNeeds(access *ir.Inst) partSet {
+	r := l.route(access)
+	if r == toWide {
 		return needWhole
 	}
-	return needLow
+	return 1 << l.addressPart(access, r)
 }
 
 // addsQwords reports whether one instruction adds a dword to a qword.
 func (l *Lowerer) addsQwords() bool { return l.Device.Int64 && !l.Device.Restricted64 }
 
 func (l *Lowerer) route(access *ir.Inst) route {
+	if len(l.Arrays) > 0 && l.arrayOf(access) >= 0 {
+		return toArray
+	}
 	switch access.Access.Space() {
 	case ir.Local:
 		return toLocal
@@ -56,22 +69,23 @@ func (l *Lowerer) route(access *ir.Inst) route {
 
 // address gives the message and its first operands for some bytes past an access's pointer.
 func (l *Lowerer) address(access *ir.Inst, bytes int64) (m Message, operands [FirstData]ir.Value) {
-	pointer := access.Args[0]
-	parts := l.parts[pointer]
+	pointer, route := access.Args[0], l.route(access)
 	m.Surface = isa.SurfaceStateless
 	if l.Device.Gen < device.Gen8 {
 		m.Surface = isa.SurfaceCoherent
 	}
-	base, start := l.Func.Undef(ir.F64), parts[low]
-	switch l.route(access) {
+	base, start := l.Func.Undef(ir.F64), l.parts[pointer][l.addressPart(access, route)]
+	switch route {
+	case toArray:
+		m.Surface, m.InRegisters = uint8(l.arrayOf(access)), true
 	case toLocal:
 		m.Surface = isa.SurfaceLocal
 	case toPrivate:
 		start = l.b.Binary(ir.OpAdd, l.system(ir.PrivateBase), start)
 	case toSurface:
-		m.Surface, start = l.surface(l.origins[pointer]), parts[offset]
+		m.Surface = l.surface(l.origins[pointer])
 	case toSymbol:
-		m.Wide, start = true, parts[offset]
+		m.Wide = true
 		base = l.Func.Leaf(ir.OpSymbol, ir.F64, l.old.Insts[l.origins[pointer]].Aux)
 	case toWide:
 		m.Wide = true
@@ -100,9 +114,11 @@ func (l *Lowerer) variable(index int64) [numParts]ir.Value {
 }
 
 // slot gives the parts of the address of a piece of private memory.
-func (l *Lowerer) slot(index int64) [numParts]ir.Value {
-	slot := l.old.Slots[index]
-	at := reserve(&l.PrivateBytes, slot.Size, slot.Align)
+func (l *Lowerer) slot(v ir.Value) [numParts]ir.Value {
+	var at int64
+	if slot := l.old.Slots[l.old.Insts[v].Aux]; !slices.Contains(l.arrayOrigins, v) {
+		at = reserve(&l.PrivateBytes, slot.Size, slot.Align)
+	}
 	return [numParts]ir.Value{l.constant(at), l.constant(ir.PrivateTag), l.constant(at)}
 }
 

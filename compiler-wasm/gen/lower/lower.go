@@ -26,6 +26,7 @@ type Kernel struct {
 	// Lane and PrivateBase are the function's leaves for those system values.
 	Lane, PrivateBase ir.Value
 	UsesFloats        bool
+	Arrays            []Array
 	// KnowsLanes says that the code depends on which work-items share a thread.
 	KnowsLanes bool
 }
@@ -45,6 +46,8 @@ type Lowerer struct {
 	Device *device.Device
 	Module *ir.Module
 	Rules  opt.Rules
+	// UseRegisters allows Arrays.
+	UseRegisters bool
 
 	Kernel
 	source  *ir.Kernel
@@ -56,6 +59,8 @@ type Lowerer struct {
 	needs   []partSet
 	origins []ir.Value
 	work    []ir.Value
+	// accesses are the loads, stores and atomics.
+	accesses, arrayOrigins []ir.Value
 	layout
 	merger
 	err error
@@ -74,7 +79,9 @@ func (l *Lowerer) Lower(kernel *ir.Kernel, f *ir.Func) (*Kernel, error) {
 	l.cfg.Sort(f)
 	l.startInterface()
 	l.findOrigins()
+	l.arrayOrigins = l.arrayOrigins[:0]
 	l.findNeeds()
+	l.chooseArrays()
 
 	for range f.Blocks {
 		lowered.NewBlock()

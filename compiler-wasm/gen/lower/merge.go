@@ -55,8 +55,9 @@ func (l *Lowerer) findRuns(insts []ir.Value) {
 		group := rest[:n]
 		for rest = rest[n:]; len(group) > 0; {
 			candidates := group
-			if overlap && l.old.Insts[group[0].v].Op == ir.OpStore {
-				candidates = group[:1] // their order matters
+			// Stores that overlap must keep their order, and registers gain nothing from merging.
+			if in := &l.old.Insts[group[0].v]; overlap && in.Op == ir.OpStore || l.arrayOf(in) >= 0 {
+				candidates = group[:1]
 			}
 			group = group[l.addRun(candidates):]
 		}
@@ -90,11 +91,8 @@ func (l *Lowerer) collectPieces(insts []ir.Value) {
 			groups++
 			*group = groups
 		}
-		switch in.Op {
-		case ir.OpLoad:
-			l.pieces = append(l.pieces, piece{v, in.Args[0], *group, in.Aux, in.Type.Size()})
-		case ir.OpStore:
-			l.pieces = append(l.pieces, piece{v, in.Args[0], *group, in.Aux, l.old.Insts[in.Args[1]].Type.Size()})
+		if in.Op == ir.OpLoad || in.Op == ir.OpStore {
+			l.pieces = append(l.pieces, piece{v, in.Args[0], *group, in.Aux, l.accessedType(in).Size()})
 		}
 	}
 }

@@ -15,7 +15,7 @@ const (
 
 func (s partSet) has(p part) bool { return s&(1<<p) != 0 }
 
-// The origin of a pointer is the Arg or Symbol that it points into, or one of these.
+// The origin of a pointer is the Arg, Symbol or Alloca that it points into, or one of these.
 const (
 	anyOrigin     ir.Value = 0 // null, undefined, or not yet seen
 	unknownOrigin ir.Value = -1
@@ -25,11 +25,11 @@ const (
 func (l *Lowerer) findOrigins() {
 	f := l.old
 	l.origins = ir.Table(l.origins, len(f.Insts))
-	l.work = l.work[:0]
+	l.work, l.accesses = l.work[:0], l.accesses[:0]
 	for v := range f.Insts {
 		switch in := &f.Insts[v]; {
 		case in.Type != ir.I64, in.Op == ir.OpUndef, in.Op == ir.OpConst && in.Aux == 0:
-		case in.Op == ir.OpSymbol, in.Op == ir.OpArg && l.argument(ir.Value(v)).Kind == ir.ArgPointer:
+		case in.Op == ir.OpSymbol, in.Op == ir.OpAlloca, in.Op == ir.OpArg && l.argument(ir.Value(v)).Kind == ir.ArgPointer:
 			l.origins[v] = ir.Value(v)
 		case in.Op != ir.OpPhi && in.Op != ir.OpSelect && in.Op != ir.OpPtrAdd:
 			l.origins[v] = unknownOrigin
@@ -37,7 +37,10 @@ func (l *Lowerer) findOrigins() {
 	}
 	for _, b := range l.cfg.Order {
 		for _, v := range f.Blocks[b].Insts {
-			if f.Insts[v].Type == ir.I64 && l.origins[v] == anyOrigin {
+			switch in := &f.Insts[v]; {
+			case in.Op >= ir.OpLoad && in.Op <= ir.OpAtomic:
+				l.accesses = append(l.accesses, v)
+			case in.Type == ir.I64 && l.origins[v] == anyOrigin:
 				l.work = append(l.work, v)
 			}
 		}
@@ -122,7 +125,7 @@ func (l *Lowerer) needOperands(v ir.Value) {
 	case ir.OpTrunc, ir.OpLow:
 		parts = needLow
 	case ir.OpLoad, ir.OpStore, ir.OpAtomic:
-		l.need(args[0], l.route(in).needs())
+		l.need(args[0], l.addressNeeds(in))
 		args = args[1:]
 	case ir.OpSample:
 		args = args[2:]

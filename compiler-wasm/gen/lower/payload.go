@@ -162,7 +162,7 @@ func (l *Lowerer) leaves() {
 		case ir.OpSymbol:
 			l.parts[v] = l.variable(in.Aux)
 		case ir.OpAlloca:
-			l.parts[v] = l.slot(in.Aux)
+			l.parts[v] = l.slot(v)
 		case ir.OpArg:
 			l.readArgument(v, in)
 		case ir.OpSystem:

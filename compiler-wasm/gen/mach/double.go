@@ -39,8 +39,11 @@ func (p *Program) Double() {
 }
 
 func (p *Program) isPerLane(in *Inst) bool {
-	if dst := in.Dst(); dst.Kind == Virtual {
+	if dst := in.Dst(); dst.Kind >= Virtual {
 		return !p.Regs[dst.Bits].Uniform
+	}
+	if src := &in.Operands[1]; src.Kind == Virtual && !p.Regs[src.Bits].Uniform {
+		return true
 	}
 	return in.Options&isa.NoMask == 0 || in.Size > 1 && in.Cond != isa.CondNone
 }
@@ -48,11 +51,11 @@ func (p *Program) isPerLane(in *Inst) bool {
 func (p *Program) appendTwins(unit []Inst, twins uint32) {
 	for _, in := range unit {
 		for k := range in.Operands {
-			if o := &in.Operands[k]; o.Kind == Virtual && !p.Regs[o.Bits].Uniform {
+			if o := &in.Operands[k]; o.Kind >= Virtual && !p.Regs[o.Bits].Uniform {
 				o.Bits += twins
 			}
 		}
-		if in.Size > 1 {
+		if in.Options&isa.NoMask == 0 || in.Dst().Kind == Arch && in.Size > 1 {
 			in.Channel += MaxSelected
 		}
 		p.Insts = append(p.Insts, in)

@@ -13,11 +13,11 @@ const (
 	Arch      Kind = iota // the architecture register in Bits
 	Immediate             // the constant in Bits
 	SpillSize             // an immediate: the bytes of scratch that spills take
-	Symbol                // an immediate that the loader fills in; Bits is a SymbolHalf
+	Symbol                // an immediate that the loader fills in; Bits is a SymbolHalf, and Offset adds to the address
 	Header                // r0, which is never reused
 	Virtual
-	// Indirect is the first source of a move. Each channel reads at the byte
-	// offset that the second source, of type UW, gives it.
+	// Indirect is either side of a move, whose second source, of type UW, gives byte offsets
+	// into the register: one for each channel if Stride is 0, or else that of the first.
 	Indirect
 )
 

@@ -71,6 +71,8 @@ type RegInfo struct {
 	Uniform bool
 	// Fixed registers come with their At: the payload, and the last message.
 	Fixed bool
+	// Pinned registers are never spilled.
+	Pinned bool
 	// Preloaded registers hold their value when the thread starts.
 	Preloaded bool
 }

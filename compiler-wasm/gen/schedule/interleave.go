@@ -99,7 +99,7 @@ func (w *interleaver) admit(in *mach.Inst, index int32) {
 		n.touches.other |= flag
 	case in.IsSend():
 		n.writes.other |= 1 << memory
-	case in.Op == isa.Mach || in.Operands[1].Kind == mach.Indirect:
+	case in.Op == isa.Mach || in.Operands[1].Kind == mach.Indirect || in.Dst().Kind == mach.Indirect:
 		n.writes.other |= 1 << accumulator
 	}
 	n.touches.add(&n.writes)

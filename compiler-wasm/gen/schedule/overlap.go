@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"clhost/compiler-wasm/gen/lower"
 	"clhost/compiler-wasm/ir"
 )
 
@@ -12,7 +13,8 @@ const (
 )
 
 func isRead(in *ir.Inst) bool {
-	return (in.Op == ir.OpGather || in.Op == ir.OpSample || in.Op == ir.OpFetch || in.Op == ir.OpImageLoad) && in.Flags&ir.Volatile == 0
+	return (in.Op == ir.OpGather || in.Op == ir.OpSample || in.Op == ir.OpFetch || in.Op == ir.OpImageLoad) && in.Flags&ir.Volatile == 0 &&
+		!lower.MessageOf(in).InRegisters
 }
 
 // spaces is a set of address spaces.

@@ -41,11 +41,11 @@ func (s *Scheduler) Relieve(f *ir.Func, plan *flow.Plan, _ int) (peak int32) {
 	return peak
 }
 
-// Overlap moves reads up next to earlier ones, as far as registers allow at a
-// width, so that their latencies pass together. It follows Relieve.
-func (s *Scheduler) Overlap(width int) {
+// Overlap moves reads up next to earlier ones, as far as the room for
+// pressure allows, so that their latencies pass together. It follows Relieve.
+func (s *Scheduler) Overlap(room int32) {
 	s.placed, s.batch = ir.Table(s.placed, len(s.f.Insts)), 1
-	budget := Room(width) * 3 / 4
+	budget := room * 3 / 4
 	for position, b := range s.plan.Order {
 		s.position = int32(position)
 		insts := s.f.Blocks[b].Insts

@@ -1,0 +1,107 @@
+package isel
+
+import (
+	"math/bits"
+
+	"clhost/compiler-wasm/gen/lower"
+	"clhost/compiler-wasm/gen/mach"
+	"clhost/compiler-wasm/ir"
+	"clhost/gpu/isa"
+)
+
+// makeArrays sets registers aside for the kernel's arrays, and fills the constant ones.
+func (s *Selector) makeArrays() {
+	s.arrays = s.arrays[:0]
+	for _, array := range s.k.Arrays {
+		var registers mach.Operand
+		if array.Table == 0 {
+			registers = s.registers(int(array.Bytes)*s.p.Width/isa.RegBytes, false)
+			s.put(mach.Inst{Op: mach.Define, Operands: [4]mach.Operand{registers}})
+		} else {
+			registers = s.readTable(array)
+		}
+		s.p.Regs[registers.Bits].Pinned = true
+		s.arrays = append(s.arrays, registers)
+	}
+}
+
+func (s *Selector) readTable(array lower.Array) mach.Operand {
+	const maxStep, owordsPerRegister = 4, 2
+	total := int(array.Bytes+lower.TableStep-1) / lower.TableStep
+	table := s.registers(total, true)
+	for done := 0; done < total; {
+		step := min(1<<(bits.Len(uint(total-done))-1), maxStep)
+		header := s.registers(1, true)
+		for half := range 2 {
+			symbol := symbolHalf(s.f.Insts[array.Table].Aux, half)
+			symbol.Offset = int32(done * isa.RegBytes)
+			s.move(header.As(isa.D).Plus(4*half).WithStride(0), symbol)
+		}
+		read := isa.UnalignedBlockRead(0, step*owordsPerRegister).WithA64()
+		s.put(mach.Send(s.gen, read, table.Plus(done*isa.RegBytes), header, none))
+		done += step
+	}
+	return table
+}
+
+// index reads or writes an array. The offset is kept within it, as the registers around hold other things.
+func (s *Selector) index(v ir.Value, in *ir.Inst) {
+	m, args := lower.MessageOf(in), s.f.Args(v)
+	array, place := s.k.Arrays[m.Surface], s.arrays[m.Surface].As(isa.D)
+	rows, rowBytes := max(int(m.Dwords), 1), 4
+	if array.Table == 0 {
+		rowBytes *= s.p.Width
+	} else if place.Stride = 0; m.Dwords == 0 && m.Bytes < 4 {
+		place.Type = [...]isa.Type{1: isa.UB, 2: isa.UW}[m.Bytes]
+	}
+	last := uint32(array.Bytes) - uint32(rows*place.Type.Size())
+	offset := s.source(args[lower.Offset])
+	if offset.Kind == mach.Immediate {
+		place, offset = place.Plus(int(min(offset.Bits, last))*rowBytes/4), none
+	} else {
+		place, offset = s.aim(place, offset, last, array.Table == 0)
+	}
+	var reply mach.Operand
+	switch {
+	case in.Op == ir.OpScatter:
+	case s.flow.Divergent[v]:
+		reply = s.registers(rows*s.p.Width/halfWidth, false).As(isa.D)
+	default:
+		reply = s.registers(rows, true).As(isa.D).WithStride(0)
+	}
+	s.values[v].at = reply
+	for row := range rows {
+		element := place.Plus(row * rowBytes)
+		if in.Op == ir.OpScatter {
+			s.writeElement(element, args[lower.FirstData+row], offset)
+		} else {
+			s.emit(isa.Mov, reply.Plus(row*max(int(reply.Stride)*s.p.Width*4, isa.RegBytes)), element, offset)
+		}
+	}
+}
+
+// aim turns an offset into an array's memory into one into its registers.
+// Like a shuffle's, it is computed for the lanes that do not run too.
+func (s *Selector) aim(place, offset mach.Operand, last uint32, private bool) (element, offsets mach.Operand) {
+	offsets = s.like(offset, isa.UD)
+	clamp := s.emit(isa.Sel, offsets, unsigned(offset), mach.Imm(isa.UD, last))
+	clamp.Cond, clamp.Options = isa.CondLT, isa.NoMask
+	if private {
+		s.emit(isa.Shl, offsets, offsets, dword(int32(bits.TrailingZeros(uint(s.p.Width))))).Options = isa.NoMask
+	}
+	if private && offsets.Stride != 0 {
+		s.emit(isa.Add, offsets, offsets, s.laneOffsets).Options = isa.NoMask
+	}
+	if place.Kind = mach.Indirect; offsets.Stride != 0 {
+		place.Stride = 0
+	}
+	return place, offsets.Part(isa.UW, 0)
+}
+
+func (s *Selector) writeElement(element mach.Operand, v ir.Value, offsets mach.Operand) {
+	op, src := isa.Mov, s.source(v)
+	if element.Stride == 0 {
+		op, src = isa.Smov, s.inRegister(src)
+	}
+	s.put(mach.Inst{Op: op, Size: uint8(s.p.Width), Operands: [4]mach.Operand{element, src.As(isa.D), offsets}})
+}
