@@ -84,8 +84,11 @@ func (b *batch) flush() { b.pipeControl(command.FlushData) }
 
 // invalidate drops what the read-only caches hold. It must follow a flush.
 func (b *batch) invalidate(more ...*command.Field) {
-	// Before Gen9 a stall must come with a flush, a write or another stall.
-	b.pipeControl(command.InvalidateTextures, command.InvalidateConstants, command.StallAtScoreboard).Enable(more...)
+	p := b.pipeControl(command.InvalidateTextures, command.InvalidateConstants)
+	p.Enable(more...)
+	if b.gen < device.Gen9 { // a stall must come with a flush, a write or another stall
+		p.Enable(command.StallAtScoreboard)
+	}
 }
 
 // write stores a value in a slot of the results, once earlier work is done.
@@ -170,6 +173,7 @@ func (b *batch) useAll(d *dispatch) {
 // walk runs a box of the loaded dispatch's work-groups.
 func (b *batch) walk(d *dispatch, groups box) {
 	simd := d.Kernel.Env.SIMD
+	b.fastReads(d.Kernel, false)
 	p := b.emit(command.Walker)
 	p.Set(command.WalkerPayloadStart, uint64(b.payloadStart))
 	p.Set(command.WalkerPayloadSize, uint64(b.payloadSize))
@@ -182,5 +186,6 @@ func (b *batch) walk(d *dispatch, groups box) {
 	p.Set(command.WalkerRightMask, 1<<((d.items()-1)%simd+1)-1)
 	p.Set(command.WalkerBottomMask, 1<<32-1)
 	b.emit(command.MediaStateFlush)
+	b.fastReads(d.Kernel, true)
 	b.threads += groups.groups() * uint64(d.threads)
 }

@@ -34,10 +34,11 @@ type Kernel struct {
 	start              uint64 // offset in the program's code
 	perThread, cross   int    // payload bytes
 	surfaces, samplers int    // table entries
+	readsOwnImages     bool
 }
 
 func newKernel(p *Program, z *zebin.Kernel) (*Kernel, error) {
-	k := &Kernel{Kernel: z, program: p, cross: int(z.CrossThreadBytes())}
+	k := &Kernel{Kernel: z, program: p, cross: int(z.CrossThreadBytes()), readsOwnImages: z.Env.HasFenceForImageAccess}
 	// The walker cannot deliver cross-thread data alone, so a kernel without
 	// local ids gets one unused register in their place.
 	k.perThread = max(int(z.LocalIDDimensions())*k.localIDStride(), command.RegisterBytes)
@@ -48,8 +49,11 @@ func newKernel(p *Program, z *zebin.Kernel) (*Kernel, error) {
 		k.samplers = max(k.samplers, int(s.Index)+1)
 	}
 	for i := range z.Payload {
-		if arg := &z.Payload[i]; arg.Space == zebin.Sampler {
+		switch arg := &z.Payload[i]; {
+		case arg.Space == zebin.Sampler:
 			k.samplers = max(k.samplers, int(arg.SamplerIndex)+1)
+		case arg.Space == zebin.Image && arg.Access == zebin.ReadWrite:
+			k.readsOwnImages = true
 		}
 	}
 	registers := (k.perThread + k.cross) / command.RegisterBytes

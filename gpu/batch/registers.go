@@ -11,12 +11,14 @@ type register struct{ offset, value uint64 }
 // data cache. Every batch uses the same, so launches never repartition it.
 func computeRegisters(d *device.Device) []register {
 	switch {
-	case d.Gen == device.Gen11: // ways: URB 16, shared 80
-		return []register{{command.RegisterL3Control, 0xa0000720}}
+	case d.Gen == device.Gen11:
+		return []register{l3OfGen11, takeTurnsGen11}
 	case d.Name == "glk":
 		// Its barriers work for either compute or hull shaders, as bit 7 says.
-		return []register{l3WithLocalMemory, {command.RegisterSliceChicken, masked(7, 0)}}
-	case d.Gen >= device.Gen8:
+		return []register{l3WithLocalMemory, takeTurnsGen9, {command.RegisterSliceChicken, masked(7, 0)}}
+	case d.Gen == device.Gen9:
+		return []register{l3WithLocalMemory, takeTurnsGen9}
+	case d.Gen == device.Gen8:
 		return []register{l3WithLocalMemory}
 	case d.Name == "byt": // ways: local 32, URB 32, data 16, read-only 16
 		return gen7L3(d, command.L3LocalMemory|16<<readOnlyWays|16<<dataWays)
@@ -34,8 +36,16 @@ func graphicsRegisters(d *device.Device) []register {
 	return gen7L3(d, 32<<urbWays|32<<readOnlyWays)
 }
 
-// Ways: local memory, URB 16, shared 48.
-var l3WithLocalMemory = register{command.RegisterL3Control, 0x60000320 | command.L3LocalMemory}
+var (
+	// Ways: local memory, URB 16, shared 48.
+	l3WithLocalMemory = register{command.RegisterL3Control, 0x60000320 | command.L3LocalMemory}
+	// Ways: URB 16, shared 80.
+	l3OfGen11 = register{command.RegisterL3Control, 0xa0000720}
+
+	// An EU runs its oldest thread by default. Round robin lets a sub-group wait for another.
+	takeTurnsGen9  = register{command.RegisterArbitration9, 1 << 8}
+	takeTurnsGen11 = register{command.RegisterArbitration11, masked(2, 0) | masked(3, 1)}
+)
 
 // Fields of RegisterL3Control2. Bay Trail counts URB ways beyond its first 32.
 const (
@@ -72,3 +82,36 @@ func gen7L3(d *device.Device, partitions uint64) []register {
 
 // masked sets one bit of a register whose upper half selects the bits to write.
 func masked(bit, value uint64) uint64 { return (1<<16 | value) << bit }
+
+// fastReads sets the L3 mode in which the sampler may miss a thread's own image
+// writes. Broadwell, Skylake and Kaby Lake must turn it off around kernels that
+// read what they write (WaDisableLSQCROPERFforOCL).
+func (b *batch) fastReads(k *Kernel, on bool) {
+	if name := b.device.Name; !k.readsOwnImages || name != "bdw" && name != "skl" && name != "kbl" {
+		return
+	}
+	const disable = 1 << 27
+	if on {
+		b.flush()
+		b.modifyRegister(command.RegisterL3Queue4, command.ALUAnd, 1<<32-1-disable)
+	} else {
+		b.modifyRegister(command.RegisterL3Queue4, command.ALUOr, disable)
+	}
+}
+
+// modifyRegister combines a register with an operand, for one whose other bits are the kernel's.
+func (b *batch) modifyRegister(offset, operation, operand uint64) {
+	copyRegister := func(to, from uint64) {
+		p := b.emit(command.LoadRegisterReg)
+		p.Set(command.CopyTo, to)
+		p.Set(command.CopyFrom, from)
+	}
+	copyRegister(command.RegisterGeneral, offset)
+	b.loadRegisters([]register{{command.RegisterGeneral + 8, operand}})
+	p := b.emit(command.Math)
+	p.Set(command.MathProgram[0], command.ALU(command.ALULoad, command.ALUSourceA, 0))
+	p.Set(command.MathProgram[1], command.ALU(command.ALULoad, command.ALUSourceB, 1))
+	p.Set(command.MathProgram[2], command.ALU(operation, 0, 0))
+	p.Set(command.MathProgram[3], command.ALU(command.ALUStore, 0, command.ALUAccumulator))
+	copyRegister(offset, command.RegisterGeneral)
+}

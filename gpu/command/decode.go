@@ -93,7 +93,7 @@ func Decode(gen device.Gen, stream []byte) (Packet, error) {
 // allowsSize reports whether a command of variable length may have this size.
 func (l *Layout) allowsSize(gen device.Gen, size int) bool {
 	switch l {
-	case Graphics:
+	case Graphics, Math:
 		return true
 	case LoadRegisterImm: // any number of pairs
 		return size%8 == 4

@@ -28,7 +28,35 @@ var (
 	LoadRegisterMem = mi("MI_LOAD_REGISTER_MEM", 0x29, sizes{gen7: 3, gen8: 4})
 	LoadMemRegister = LoadRegisterMem.address("Register Address", at(gen7, 1, 22, 2))
 	LoadMemAddress  = LoadRegisterMem.address("Memory Address", at(gen7, 2, 31, 2), at(gen8, 2, 63, 2))
+
+	LoadRegisterReg = mi("MI_LOAD_REGISTER_REG", 0x2a, sizes{gen75: 3})
+	CopyFrom        = LoadRegisterReg.address("Source Register Address", at(gen75, 1, 22, 2))
+	CopyTo          = LoadRegisterReg.address("Destination Register Address", at(gen75, 2, 22, 2))
+
+	// Math is followed by any number of instructions, each made by ALU.
+	Math        = mi("MI_MATH", 0x1a, sizes{gen75: 5})
+	MathProgram = [4]*Field{
+		Math.field("Instruction 0", at(gen75, 1, 31, 0)), Math.field("Instruction 1", at(gen75, 2, 31, 0)),
+		Math.field("Instruction 2", at(gen75, 3, 31, 0)), Math.field("Instruction 3", at(gen75, 4, 31, 0)),
+	}
 )
+
+// The operations of MI_MATH, and its operands besides the general registers 0 to 15.
+const (
+	ALULoad  = 0x080
+	ALUAdd   = 0x100
+	ALUSub   = 0x101
+	ALUAnd   = 0x102
+	ALUOr    = 0x103
+	ALUStore = 0x180
+
+	ALUSourceA     = 0x20
+	ALUSourceB     = 0x21
+	ALUAccumulator = 0x31
+)
+
+// ALU returns an instruction of MI_MATH.
+func ALU(operation, to, from uint64) uint64 { return operation<<20 | to<<10 | from }
 
 // PIPE_CONTROL waits for work, flushes and invalidates caches, then writes a value.
 var (
@@ -138,12 +166,16 @@ const (
 	RegisterTimestamp        = 0x2358
 	RegisterContextTimestamp = 0x23a8
 	RegisterDispatchX        = 0x2500 // Y and Z follow
+	RegisterGeneral          = 0x2600 // 16 of 64 bits, from Haswell on
 	RegisterL3Control        = 0x7034 // Gen8 on
 	RegisterSliceChicken     = 0x731c // SLICE_COMMON_ECO_CHICKEN1
 	RegisterL3Queue          = 0xb010 // L3SQCREG1, before Gen8
 	RegisterL3Control2       = 0xb020 // before Gen8
 	RegisterL3Control3       = 0xb024 // before Gen8
 	RegisterScratch1         = 0xb038 // Haswell
+	RegisterL3Queue4         = 0xb118 // L3SQCREG4, Gen8 on
+	RegisterArbitration9     = 0xe404
+	RegisterArbitration11    = 0xe48c // ROW_CHICKEN4
 	RegisterRowChicken3      = 0xe49c // Haswell
 )
 

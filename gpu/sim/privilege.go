@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -34,11 +35,11 @@ var userRegisters = [...]registerRange{
 	{command.RegisterL3Control2, command.RegisterL3Control3, device.Gen7, device.Gen75, 0},
 	{command.RegisterScratch1, command.RegisterScratch1, device.Gen75, device.Gen75, 1 << 27},
 	{command.RegisterRowChicken3, command.RegisterRowChicken3, device.Gen75, device.Gen75, 1<<22 | 1<<6},
-	{0xb118, 0xb118, device.Gen8, device.Gen11, 0},  // L3SQCREG4
+	{command.RegisterL3Queue4, command.RegisterL3Queue4, device.Gen8, device.Gen11, 0},
 	{0xe18c, 0xe18c, device.Gen11, device.Gen11, 0}, // SAMPLER_MODE
 	{0xe5f4, 0xe5f4, device.Gen11, device.Gen11, 0}, // HDC_MODE
-	{0xe404, 0xe404, device.Gen9, device.Gen9, 0},   // thread arbitration
-	{0xe48c, 0xe48c, device.Gen11, device.Gen11, 0}, // thread arbitration
+	{command.RegisterArbitration9, command.RegisterArbitration9, device.Gen9, device.Gen9, 0},
+	{command.RegisterArbitration11, command.RegisterArbitration11, device.Gen11, device.Gen11, 0},
 }
 
 func checkRegister(gen device.Gen, register uint64, value uint32) error {
@@ -61,6 +62,8 @@ func checkPrivilege(gen device.Gen, p command.Packet) error {
 		}
 	case command.LoadRegisterMem:
 		return checkRegister(gen, p.Get(command.LoadMemRegister), ^uint32(0))
+	case command.LoadRegisterReg:
+		return cmp.Or(checkRegister(gen, p.Get(command.CopyFrom), 0), checkRegister(gen, p.Get(command.CopyTo), ^uint32(0)))
 	case command.StoreRegisterMem:
 		return checkRegister(gen, p.Get(command.StoreMemRegister), 0)
 	case command.PipeControl:

@@ -98,6 +98,10 @@ func (s *streamer) execute(p command.Packet) (err error) {
 		if bytes, err = s.bytes(p.Name, p.Get(command.LoadMemAddress), 4); err == nil {
 			s.setRegister(p.Get(command.LoadMemRegister), binary.LittleEndian.Uint32(bytes))
 		}
+	case command.LoadRegisterReg:
+		s.setRegister(p.Get(command.CopyTo), s.register(p.Get(command.CopyFrom)))
+	case command.Math:
+		return s.calculate(p)
 	case command.StoreRegisterMem:
 		return s.store(p.Name, p.Get(command.StoreMemAddress), 4, uint64(s.register(p.Get(command.StoreMemRegister))))
 	case command.StoreDataImm:
@@ -157,23 +161,6 @@ func (s *streamer) setHeaps(p command.Packet) {
 func (s *streamer) loadDynamic(what string, offset, size uint64) ([]byte, error) {
 	bytes, err := s.heaps[command.DynamicHeap].bytes(s.memory, what, offset, size)
 	return slices.Clone(bytes), err
-}
-
-func (s *streamer) setRegister(register uint64, value uint32) {
-	if s.registers == nil {
-		s.registers = map[uint64]uint32{}
-	}
-	s.registers[register] = value
-}
-
-func (s *streamer) register(register uint64) uint32 {
-	switch register {
-	case command.RegisterTimestamp, command.RegisterContextTimestamp:
-		return uint32(s.ticks())
-	case command.RegisterTimestamp + 4:
-		return uint32(s.ticks() >> 32)
-	}
-	return s.registers[register]
 }
 
 // store writes the low size bytes of value, a dword at a time, since the CPU may be polling them.

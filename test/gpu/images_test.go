@@ -10,6 +10,7 @@ import (
 
 	"clhost/abi/zebin"
 	"clhost/gpu/batch"
+	"clhost/gpu/command"
 	"clhost/gpu/sim"
 	"clhost/gpu/surface"
 )
@@ -89,4 +90,18 @@ func TestAddressingAndFiltering(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestFastReadsAreOffAroundReadWriteImages(t *testing.T) {
+	var order []string
+	r := open(t, "skl", sim.Options{Trace: func(p command.Packet) {
+		if p.Layout == command.Walker || p.Layout == command.LoadRegisterReg && p.Get(command.CopyTo) == command.RegisterL3Queue4 {
+			order = append(order, p.Name)
+		}
+	}})
+	im := r.image(batch.Image1D, surface.Lookup(surface.R, surface.Uint32), [3]uint64{1, 1, 1})
+	k := r.kernel(`kernel void bump(read_write image1d_t im) { write_imageui(im, 0, read_imageui(im, 0) + 5); }`)
+	r.run(&batch.Launch{Kernel: k, Args: []batch.Arg{{Image: im}}, Range: line(1, 1)})
+	assert.EqualValues(t, 5, words(im.Buffer)[0])
+	assert.Equal(t, []string{"MI_LOAD_REGISTER_REG", "GPGPU_WALKER", "MI_LOAD_REGISTER_REG"}, order)
 }
