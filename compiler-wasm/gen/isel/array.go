@@ -59,7 +59,7 @@ func (s *Selector) index(v ir.Value, in *ir.Inst) {
 	if offset.Kind == mach.Immediate {
 		place, offset = place.Plus(int(min(offset.Bits, last))*rowBytes/4), none
 	} else {
-		place, offset = s.aim(place, offset, last, array.Table == 0)
+		place, offset = s.aim(place, offset, last, in)
 	}
 	var reply mach.Operand
 	switch {
@@ -82,14 +82,16 @@ func (s *Selector) index(v ir.Value, in *ir.Inst) {
 
 // aim turns an offset into an array's memory into one into its registers.
 // Like a shuffle's, it is computed for the lanes that do not run too.
-func (s *Selector) aim(place, offset mach.Operand, last uint32, private bool) (element, offsets mach.Operand) {
+func (s *Selector) aim(place, offset mach.Operand, last uint32, access *ir.Inst) (element, offsets mach.Operand) {
+	private := access.Access.Space() == ir.Private
 	offsets = s.like(offset, isa.UD)
 	clamp := s.emit(isa.Sel, offsets, unsigned(offset), mach.Imm(isa.UD, last))
 	clamp.Cond, clamp.Options = isa.CondLT, isa.NoMask
 	if private {
 		s.emit(isa.Shl, offsets, offsets, dword(int32(bits.TrailingZeros(uint(s.p.Width))))).Options = isa.NoMask
 	}
-	if private && offsets.Stride != 0 {
+	// A write adds each channel's place in the row by itself.
+	if private && offsets.Stride != 0 && access.Op == ir.OpGather {
 		s.emit(isa.Add, offsets, offsets, s.laneOffsets).Options = isa.NoMask
 	}
 	if place.Kind = mach.Indirect; offsets.Stride != 0 {
