@@ -5,6 +5,7 @@
 
 double fdiv_f64(double a, double b) { return exact_fdiv_f64(a, b); }
 double sqrt_f64(double x) { return exact_sqrt_f64(x); }
+double exp_f64(double x) { return exponential(x); }
 
 double rsqrt_f64(double x) {
     int half_exponent;

@@ -3,35 +3,32 @@
 #define BITS 32
 #include "real/all.h"
 
-// Within 2.5 ULP, and nearly always correctly rounded.
-float fdiv_f32(float a, float b) {
-    // Halving b's exponent brings it within the math unit's range. a moves toward the
-    // quotient, so it overflows or underflows only if that does.
-    float scale = as_float(0x5f000000 - ((as_uint(b) & 0x7f000000) >> 1));
-    a *= scale;
-    b *= scale;
-    float r = __gen_recip(b), q = a * r;
-    return refined_or(fma(fma(-b, q, a), r, q), q);
+float fdiv_f32(float a, float b) { return divide(a, b); }
+float sqrt_f32(float x) { return __gen_sqrt(x); }
+float rsqrt_f32(float x) { return __gen_rsqrt(x); }
+float exp2_f32(float x) { return __gen_exp2(x); }
+
+// The math unit's e^x, corrected for the rounding of its argument.
+float exp_f32(float x) {
+    float t = x * LOG2_E, y = __gen_exp2(t);
+    return refined_or(fma(y, less_doublings(x, t), y), y);
 }
 
-float sqrt_f32(float x) {
-    bool tiny = x < FLT_MIN;
-    float y = __gen_sqrt(tiny ? x * 0x1p24f : x);
-    return tiny ? y * 0x1p-12f : y;
-}
+// The gen7_ forms stand in where that generation's math unit misses the bounds.
 
-float rsqrt_f32(float x) {
-    bool tiny = x < FLT_MIN;
-    x = tiny ? x * 0x1p24f : x;
+float gen7_fdiv_f32(float a, float b) { return divide(a, b); }
+float gen7_half_divide_f32(float a, float b) { return divide(a, b); }
+float gen7_exp_f32(float x) { return exponential(x); }
+
+float gen7_rsqrt_f32(float x) {
     float y = __gen_rsqrt(x);
-    y = refined_or(rsqrt_step(x, y), y);
-    return tiny ? y * 0x1p12f : y;
+    return refined_or(rsqrt_step(x, y), y);
 }
 
-float exp2_f32(float x) {
-    bool tiny = x < -125;
-    float y = __gen_exp2(tiny ? x + 32 : x);
-    return tiny ? y * 0x1p-32f : y;
+// The bound is 3 + floor(2|x|) ULP, and near zero the math unit alone may use it up.
+float gen7_relaxed_exp_f32(float x) {
+    float near_zero = fma(relaxed_exp_polynomial(x), x, 1.0f), elsewhere = __gen_exp2(x * LOG2_E);
+    return fabs(x) < 0.5f ? near_zero : elsewhere;
 }
 
 // The native_ forms that are more than one instruction.
@@ -64,21 +61,8 @@ float half_tan_f32(float x) { return times_sign(tangent(reduce_moderate(fabs(x))
 // The relaxed_ forms stand in under -cl-unsafe-math-optimizations, to its looser bounds.
 
 float relaxed_fdiv_f32(float a, float b) { return native_divide_f32(a, b); }
-float relaxed_sqrt_f32(float x) { return __gen_sqrt(x); }
-float relaxed_exp2_f32(float x) { return __gen_exp2(x); }
+float relaxed_exp_f32(float x) { return native_exp_f32(x); }
 float relaxed_exp10_f32(float x) { return native_exp10_f32(x); }
-
-float relaxed_rsqrt_f32(float x) {
-    float y = __gen_rsqrt(x);
-    return refined_or(rsqrt_step(x, y), y);
-}
-
-// The bound is 3 + floor(2|x|) ULP, and near zero the math unit alone may use it up.
-float relaxed_exp_f32(float x) {
-    float near_zero = fma(relaxed_exp_polynomial(x), x, 1.0f), elsewhere = native_exp_f32(x);
-    return fabs(x) < 0.5f ? near_zero : elsewhere;
-}
-
 float relaxed_powr_f32(float x, float y) { return __gen_exp2(y * __gen_log2(x)); }
 
 float relaxed_pow_f32(float x, float y) {

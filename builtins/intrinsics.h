@@ -8,11 +8,12 @@
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
 
-// The math unit. Each may take a denormal for zero, and give zero for one.
+// The math unit. On Gen7 it flushes denormals, and the figures in brackets apply.
+float __gen_fdiv(float, float); // 2.5 ULP
 float __gen_recip(float); // 1 ULP
 float __gen_sqrt(float);  // 1 ULP
-float __gen_rsqrt(float); // 3 ULP
-float __gen_exp2(float);  // 3 ULP
+float __gen_rsqrt(float); // 2 ULP (3)
+float __gen_exp2(float);  // 1.5 ULP (3), and exact for an integer
 float __gen_log2(float);  // 2^-21: absolute on [1/2, 2], relative elsewhere
 float __gen_sin(float);   // 0.0008, absolute
 float __gen_cos(float);   // 0.0008, absolute

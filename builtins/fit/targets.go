@@ -64,6 +64,7 @@ func targets(f format) []target {
 		}},
 		{"sin", "sin(r) = r + r^3 P(r^2)", 0, quarterPi * quarterPi, 2, odd(num.Sin)},
 		{"cos", "cos(r) = 1 + r^2 P(r^2)", 0, quarterPi * quarterPi, 0.4, even(num.Cos)},
+		{"tan", "tan(r) = r + r^3 P(r^2)", 0, quarterPi * quarterPi, 1, odd(func(r num) num { return r.Sin().Div(r.Cos()) })},
 		{"asin", "asin(r) = r + r^3 P(r^2)", 0, 0.25, 2, odd(num.Asin)},
 		{"atan", "atan(r) = r + r^3 P(r^2)", 0, 1, 1, odd(num.Atan)},
 		{"erf", "erf(r) = r P(r^2)", 0, 1, 0, relative(func(z num) num { return z.Sqrt().Erf().Div(z.Sqrt()) })},

@@ -4,9 +4,6 @@
 #define PI (2 * HALF_PI)
 #define PI_LOW (2 * HALF_PI_LOW)
 
-// Division in full range, which each precision defines for itself.
-real F(fdiv)(real a, real b);
-
 // The top 32 bits of a real hold its sign, its exponent and TOP_FRACTION bits more.
 #define TOP_FRACTION (31 - EXPONENT_BITS)
 #define TOP_SIGN 0x80000000u
@@ -58,6 +55,7 @@ static real refined_or(real refined, real estimate) { return fabs(refined) > 0 ?
 
 static real unless_nan(real x, real y) { return x != x ? x : y; }
 static bool is_finite_nonzero(real x) { return (fabs(x) > 0) & (fabs(x) < INFINITE); }
+static bool is_positive_normal(real x) { return top(x) - (1u << TOP_FRACTION) < TOP_EXPONENT - (1u << TOP_FRACTION); }
 static bool is_negative(real x) { return (int)top(x) < 0; }
 
 // y, negated if x's sign bit is set.

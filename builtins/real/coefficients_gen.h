@@ -83,6 +83,17 @@ static real cos_polynomial(real x) {
     return p;
 }
 
+// tan(r) = r + r^3 P(r^2), on [0, 0.6241], to 2^-25.6.
+static real tan_polynomial(real x) {
+    real p = 0x1.3782b2p-07f;
+    p = fma(p, x, 0x1.7e590cp-09f);
+    p = fma(p, x, 0x1.925136p-06f);
+    p = fma(p, x, 0x1.b54278p-05f);
+    p = fma(p, x, 0x1.112fecp-03f);
+    p = fma(p, x, 0x1.5554d4p-02f);
+    return p;
+}
+
 // asin(r) = r + r^3 P(r^2), on [0, 0.25], to 2^-27.6.
 static real asin_polynomial(real x) {
     real p = 0x1.59594ep-05f;
@@ -293,6 +304,25 @@ static real cos_polynomial(real x) {
     p = fma(p, x, -0x1.6c16c163a27b4p-10);
     p = fma(p, x, 0x1.555555554ea2dp-05);
     p = fma(p, x, -0x1.fffffffffff8ep-02);
+    return p;
+}
+
+// tan(r) = r + r^3 P(r^2), on [0, 0.6241], to 2^-55.9.
+static real tan_polynomial(real x) {
+    real p = 0x1.6771501615ebbp-16;
+    p = fma(p, x, -0x1.8c114bf93527dp-15);
+    p = fma(p, x, 0x1.8965c8c7ca2c8p-14);
+    p = fma(p, x, -0x1.050e02b26e688p-15);
+    p = fma(p, x, 0x1.25601f273b5aep-13);
+    p = fma(p, x, 0x1.ceed4fe259e2cp-13);
+    p = fma(p, x, 0x1.384718332405p-11);
+    p = fma(p, x, 0x1.7d523981251d6p-10);
+    p = fma(p, x, 0x1.d6d9f528967adp-09);
+    p = fma(p, x, 0x1.226e0cf73ac3ep-07);
+    p = fma(p, x, 0x1.664f49d9a4befp-06);
+    p = fma(p, x, 0x1.ba1ba1b3630f8p-05);
+    p = fma(p, x, 0x1.111111111991dp-03);
+    p = fma(p, x, 0x1.55555555554ddp-02);
     return p;
 }
 

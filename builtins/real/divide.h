@@ -23,20 +23,40 @@ static real scaled_once(real q, int n, real excess) {
 }
 
 real F(exact_fdiv)(real a, real b) {
-    bool tame = is_tame(a) & is_tame(b);
+    // Only for a b just below a power of two can r be too far off to round q rightly.
+    uint leading_fraction = 0xffffu << (TOP_FRACTION - 16);
+    bool tame = is_tame(a) & is_tame(b) & ((~top(b) & leading_fraction) != 0);
     int a_exponent = 0, b_exponent = 0;
     if (!tame) {
         a = F(frexp)(a, &a_exponent);
         b = F(frexp)(b, &b_exponent);
     }
-    real q = quotient(a, b), residual = fma(-b, q, a);
-    real other = fma(residual, OVERSHOOT * inverse(b), q);
-    q = fabs(fma(-b, other, a)) < fabs(residual) ? other : q;
+    real r = inverse(b);
+    r = fma(fma(-b, r, (real)1), r, r);
+    real q = a * r;
+    q = fma(fma(-b, q, a), r, q);
+    q = fma(fma(-b, q, a), r, q);
     if (!tame) {
+        real residual = fma(-b, q, a), other = fma(residual, OVERSHOOT * r, q);
+        q = fabs(fma(-b, other, a)) < fabs(residual) ? other : q;
         real finite = scaled_once(q, a_exponent - b_exponent, fma(-b, q, a) * b);
         q = is_finite_nonzero(a * b) ? finite : a * rough_inverse(b);
     }
     return q;
+}
+
+// a/b for any a and b, on any generation. In float it is within 2.5 ULP, and nearly always correctly rounded.
+static real divide(real a, real b) {
+#if BITS == 32
+    // Halving b's exponent brings it within the math unit's range. a moves toward the
+    // quotient, so it overflows or underflows only if that does.
+    real scale = as_float(0x5f000000 - ((as_uint(b) & 0x7f000000) >> 1));
+    a *= scale;
+    b *= scale;
+    return refined_or(quotient(a, b), a * inverse(b));
+#else
+    return F(exact_fdiv)(a, b);
+#endif
 }
 
 // Returns m, from 1/2 to 2, such that x is m 4^n. Zeros, infinities and NaN stay.

@@ -1,16 +1,18 @@
 // Exponentials: e^x is 2^n e^r, with |r| at most ln(2)/2.
-// The math unit's exp2 may use up the 3 ULP allowed, so only exp2 itself is built on it.
 
 // Beyond this, e^x overflows or vanishes even after a moderate factor.
 #define EXP_LIMIT BY_PRECISION(150, 1000)
 
 static real expm1_small(real r) { return fma(r * r, expm1_polynomial(r), r); }
 
+// x - k ln(2).
+static real less_doublings(real x, real k) { return fma(k, -LN2_LOW, fma(k, -LN2, x)); }
+
 // Returns r.
 static real reduce_exp(real x, private int *n) {
     real k = nearest(x * LOG2_E);
     *n = (int)k;
-    return fma(k, -LN2_LOW, fma(k, -LN2, x));
+    return less_doublings(x, k);
 }
 
 // factor e^x.
@@ -21,10 +23,13 @@ static real exp_of_pair(pair x, real factor) {
     return unless_nan(x.x, scaled(fma(expm1_small(r), factor, factor), n));
 }
 
-real F(exp)(real x) {
+static real exponential(real x) {
     int n;
-    real r = reduce_exp(bound(x, EXP_LIMIT), &n);
-    return unless_nan(x, scaled(1 + expm1_small(r), n));
+    real y = 1 + expm1_small(reduce_exp(x, &n));
+    y = with_top(y, top(y) + ((uint)n << TOP_FRACTION));
+    if (!(fabs(x) < BY_PRECISION(87, 708)))
+        y = exp_of_pair((pair)(x, 0), 1);
+    return y;
 }
 
 real F(exp10)(real x) {

@@ -29,7 +29,7 @@ real F(tgamma)(real x) {
         above = parts.x;
         below = a < HALF ? fma(a, parts.y, a) : 1 + parts.y;
     }
-    real factor = F(fdiv)(reflect ? PI * below : above, reflect ? above * a * F(sinpi)(x) : below);
+    real factor = divide(reflect ? PI * below : above, reflect ? above * a * F(sinpi)(x) : below);
     if (a >= STIRLING_FROM)
         factor = exp_of_pair(reflect ? -exponent : exponent, factor);
     return x == 0 ? times_sign(INFINITE, x) : is_gamma_pole(x) ? NOT_A_NUMBER : factor;

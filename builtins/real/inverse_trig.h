@@ -44,7 +44,7 @@ real F(atanpi)(real x) { return times_sign(in_half_turns(arc_tangent(fabs(x))), 
 // The angle of the point (x, a), for a not negative.
 static real bearing(real a, real x) {
     bool steep = a > fabs(x);
-    real t = F(fdiv)(steep ? fabs(x) : a, steep ? a : fabs(x));
+    real t = divide(steep ? fabs(x) : a, steep ? a : fabs(x));
     t = a != fabs(x) ? t : a == 0 ? 0 : 1;
     real y = atan_of_ratio(t, steep);
     return is_negative(x) ? from_straight_angle(y) : y;

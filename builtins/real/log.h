@@ -10,23 +10,29 @@ static real reduce_log(real x, private int *k) {
 
 // ln(1 + f) - f. As 2s is f - sf, the error in s hardly shows.
 static real log_tail(real f) {
-    real s = quotient(f, 2 + f), z = s * s;
+    real s = BY_PRECISION(f * inverse(2 + f), quotient(f, 2 + f)), z = s * s;
     return s * fma(z, log_polynomial(z), -f);
 }
 
 // y if x, which is not denormal, is positive and finite; otherwise x's logarithm.
 static real log_or_special(real x, real y) {
-    real special = BY_PRECISION(__gen_log2(x), x == 0 ? -INFINITE : x < 0 ? NOT_A_NUMBER : x);
-    return (x > 0) & (x < INFINITE) ? y : special;
+    if (!is_positive_normal(x))
+        y = BY_PRECISION(__gen_log2(x), x == 0 ? -INFINITE : x < 0 ? NOT_A_NUMBER : x);
+    return y;
 }
 
 // The logarithm in the base where 2 and e have these logarithms.
 static real log_in_base(real x, pair of_two, real of_e) {
-    int k;
-    x = normalized(x, &k);
+    int k = 0;
+    bool usual = is_positive_normal(x);
+    if (BITS == 64 && !usual)
+        x = normalized(x, &k);
     real f = reduce_log(x, &k);
-    real small = fma(f, of_e, fma((real)k, of_two.y, log_tail(f) * of_e));
-    return log_or_special(x, fma((real)k, of_two.x, small));
+    real y = fma((real)k, of_two.x, fma(f, of_e, fma((real)k, of_two.y, log_tail(f) * of_e)));
+    // A denormal float's logarithm is so large that the math unit's error hardly shows.
+    if (!usual)
+        y = BY_PRECISION(fma(__gen_log2(x * 0x1p127f), of_two.x, -127 * of_two.x), log_or_special(x, y));
+    return y;
 }
 
 real F(log)(real x) { return log_in_base(x, (pair)(LN2, LN2_LOW), 1); }

@@ -1,7 +1,18 @@
 // Powers: e^(y ln x), with the exponent carried as a pair.
 // Infinite logarithms and NaN give powr's special cases unaided.
 
-real F(powr)(real x, real y) { return exp_of_pair(pair_times(log_as_pair(x), y), 1); }
+// e^x. An infinite x may come with any low part.
+static real power_of_e(pair x) {
+#if BITS == 32
+    // 16 ULP leave room for the math unit. Only the last step may overflow.
+    real t = fmin(x.x * LOG2_E, 0x1.fffffep6f), y = __gen_exp2(t);
+    return x.x < -EXP_LIMIT ? 0 : fma(y, less_doublings(x.x, t) + fmax(x.y, -1.0f), y);
+#else
+    return exp_of_pair(x, 1);
+#endif
+}
+
+real F(powr)(real x, real y) { return power_of_e(pair_times(log_as_pair(x), y)); }
 
 real F(pow)(real x, real y) {
     real magnitude = F(powr)(fabs(x), y);
@@ -12,13 +23,13 @@ real F(pow)(real x, real y) {
 
 real F(pown)(real x, int n) {
     pair y = BY_PRECISION(exact_sum(n & ~0xff, n & 0xff), (pair)(n, 0));
-    real magnitude = exp_of_pair(pair_product(log_as_pair(fabs(x)), y), 1);
+    real magnitude = power_of_e(pair_product(log_as_pair(fabs(x)), y));
     return n == 0 ? 1 : n & 1 ? times_sign(magnitude, x) : magnitude;
 }
 
 real F(rootn)(real x, int n) {
     // For n = 0 this is NaN.
     real y = quotient(1, n), y_low = fma(-y, (real)n, (real)1) * y;
-    real magnitude = exp_of_pair(pair_product(log_as_pair(n & 1 ? fabs(x) : x), (pair)(y, y_low)), 1);
+    real magnitude = power_of_e(pair_product(log_as_pair(n & 1 ? fabs(x) : x), (pair)(y, y_low)));
     return n & 1 ? times_sign(magnitude, x) : magnitude;
 }

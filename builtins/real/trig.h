@@ -70,8 +70,8 @@ static real sine(angle a) {
 static real cosine(angle a) { return sine((angle){a.r, a.quadrant + 1}); }
 
 static real tangent(angle a) {
-    real s = sin_small(a.r), c = cos_small(a.r);
-    return quotient(a.quadrant & 1 ? -c : s, a.quadrant & 1 ? s : c);
+    real z = a.r * a.r, t = fma(a.r * z, tan_polynomial(z), a.r), cotangent = quotient(-1, t);
+    return a.quadrant & 1 ? cotangent : t;
 }
 
 real F(sin)(real x) { return times_sign(sine(reduce(fabs(x))), x); }
