@@ -103,9 +103,9 @@ func (e *emitter) instruction(in *mach.Inst) {
 // aim loads a0 from a move's offsets, and makes one of its sides go by it.
 func (e *emitter) aim(side *isa.Operand, move *isa.Inst) {
 	offsets, region := move.Src[1], isa.Region{V: isa.PerRow, W: 1}
-	load := isa.Inst{Op: isa.Add, ExecSize: move.ExecSize, Options: isa.NoMask, Dst: isa.Address(0, isa.UW).WithStride(1)}
+	load := isa.Inst{Op: isa.Add, ExecSize: move.ExecSize, ChanOffset: move.ChanOffset, Dst: isa.Address(0, isa.UW).WithStride(1)}
 	if offsets.V == 0 {
-		load.ExecSize, region = 1, side.Region
+		load.ExecSize, load.ChanOffset, load.Options, region = 1, 0, isa.NoMask, side.Region
 	}
 	load.Src[0], load.Src[1] = offsets, isa.Imm(isa.UW, uint64(side.Byte()))
 	e.encode(&load)

@@ -44,7 +44,7 @@ func (s *Selector) readTable(array lower.Array) mach.Operand {
 	return table
 }
 
-// index reads or writes an array. The offset is kept within it, as the registers around hold other things.
+// index reads or writes an array.
 func (s *Selector) index(v ir.Value, in *ir.Inst) {
 	m, args := lower.MessageOf(in), s.f.Args(v)
 	array, place := s.k.Arrays[m.Surface], s.arrays[m.Surface].As(isa.D)
@@ -54,12 +54,11 @@ func (s *Selector) index(v ir.Value, in *ir.Inst) {
 	} else if place.Stride = 0; m.Dwords == 0 && m.Bytes < 4 {
 		place.Type = [...]isa.Type{1: isa.UB, 2: isa.UW}[m.Bytes]
 	}
-	last := uint32(array.Bytes) - uint32(rows*place.Type.Size())
 	offset := s.source(args[lower.Offset])
 	if offset.Kind == mach.Immediate {
-		place, offset = place.Plus(int(min(offset.Bits, last))*rowBytes/4), none
+		place, offset = place.Plus(int(offset.Bits)*rowBytes/4), none
 	} else {
-		place, offset = s.aim(place, offset, last, in)
+		place, offset = s.aim(place, offset, in)
 	}
 	var reply mach.Operand
 	switch {
@@ -81,18 +80,15 @@ func (s *Selector) index(v ir.Value, in *ir.Inst) {
 }
 
 // aim turns an offset into an array's memory into one into its registers.
-// Like a shuffle's, it is computed for the lanes that do not run too.
-func (s *Selector) aim(place, offset mach.Operand, last uint32, access *ir.Inst) (element, offsets mach.Operand) {
-	private := access.Access.Space() == ir.Private
-	offsets = s.like(offset, isa.UD)
-	clamp := s.emit(isa.Sel, offsets, unsigned(offset), mach.Imm(isa.UD, last))
-	clamp.Cond, clamp.Options = isa.CondLT, isa.NoMask
-	if private {
-		s.emit(isa.Shl, offsets, offsets, dword(int32(bits.TrailingZeros(uint(s.p.Width))))).Options = isa.NoMask
-	}
-	// A write adds each channel's place in the row by itself.
-	if private && offsets.Stride != 0 && access.Op == ir.OpGather {
-		s.emit(isa.Add, offsets, offsets, s.laneOffsets).Options = isa.NoMask
+func (s *Selector) aim(place, offsets mach.Operand, access *ir.Inst) (element, words mach.Operand) {
+	if access.Access.Space() == ir.Private {
+		inMemory := offsets
+		offsets = s.like(offsets, isa.D)
+		s.emit(isa.Shl, offsets, inMemory, dword(int32(bits.TrailingZeros(uint(s.p.Width)))))
+		// A write adds each channel's place in the row by itself.
+		if offsets.Stride != 0 && access.Op == ir.OpGather {
+			s.emit(isa.Add, offsets, offsets, s.laneOffsets)
+		}
 	}
 	if place.Kind = mach.Indirect; offsets.Stride != 0 {
 		place.Stride = 0

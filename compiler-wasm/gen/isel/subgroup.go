@@ -19,10 +19,9 @@ func (s *Selector) shuffle(v ir.Value, in *ir.Inst) {
 		s.move(dst, table.From(int(lane.Bits&last)).WithStride(0))
 		return
 	}
-	// Unmasked, since the hardware may form the address of a lane that does not run.
 	offset := s.like(lane, isa.D)
-	s.emit(isa.Shl, offset, lane, dword(2)).Options = isa.NoMask
-	s.emit(isa.And, offset, offset, dword(int32(last<<2))).Options = isa.NoMask
+	s.emit(isa.Shl, offset, lane, dword(2))
+	s.emit(isa.And, offset, offset, dword(int32(last<<2)))
 	table.Kind, table.Stride = mach.Indirect, 0
 	if move := s.inst(isa.Mov, dst, table, offset.Part(isa.UW, 0)); s.gen < isa.Gen8 {
 		s.halves(move) // a0 has eight addresses

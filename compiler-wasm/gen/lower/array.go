@@ -109,3 +109,11 @@ func (l *Lowerer) accessedType(access *ir.Inst) ir.Type {
 func (l *Lowerer) arrayOf(access *ir.Inst) int {
 	return slices.Index(l.arrayOrigins, l.origins[access.Args[0]])
 }
+
+// within keeps a stray offset from reaching the registers around an array.
+func (l *Lowerer) within(offset ir.Value, last int64) ir.Value {
+	if l.b.PossibleBits(offset) <= uint64(last) {
+		return offset
+	}
+	return l.withConstant(ir.OpMinU, offset, last)
+}

@@ -137,6 +137,9 @@ func (l *Lowerer) transfer(op ir.Op, r *run) {
 			size = min(size, dwordBytes)
 			m.Bytes = uint8(size)
 		}
+		if m.InRegisters {
+			address[Offset] = l.within(address[Offset], l.Arrays[m.Surface].Bytes-size)
+		}
 		dwords := r.dwords[at/dwordBytes:][:max(m.Dwords, 1)]
 		args := append(l.work[:0], address[:]...)
 		if op == ir.OpScatter {
