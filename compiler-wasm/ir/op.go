@@ -63,6 +63,7 @@ const (
 	OpLog2
 	OpSin
 	OpCos
+	OpFDiv
 	OpPow
 
 	OpEq // Comparisons give Bool.
@@ -212,6 +213,7 @@ var ops = [NumOps]opInfo{
 	OpLog2:      {"log2", 1, Pure},
 	OpSin:       {"sin", 1, Pure},
 	OpCos:       {"cos", 1, Pure},
+	OpFDiv:      {"fdiv", 2, Pure},
 	OpPow:       {"pow", 2, Pure},
 
 	OpEq:  {"eq", 2, pureCommutative},

@@ -31,7 +31,7 @@ func (f *Func) wellTyped(v Value) bool {
 		return uniform && t == I64
 	case OpFAdd, OpFMul, OpFma, OpFNeg, OpFAbs, OpFMin, OpFMax:
 		return uniform && t.IsFloat()
-	case OpFloor, OpCeil, OpFTrunc, OpRoundEven, OpRecip, OpSqrt, OpRsqrt, OpExp2, OpLog2, OpSin, OpCos, OpPow:
+	case OpFloor, OpCeil, OpFTrunc, OpRoundEven, OpRecip, OpSqrt, OpRsqrt, OpExp2, OpLog2, OpSin, OpCos, OpFDiv, OpPow:
 		return uniform && t == F32
 	case OpEq, OpNe:
 		return t == Bool && x == y && (x.IsInt() || x == Bool)

@@ -211,6 +211,8 @@ func floatResult(op ir.Op, t ir.Type, x, y, z float64) float64 {
 		return math.RoundToEven(x)
 	case ir.OpRecip:
 		return 1 / x
+	case ir.OpFDiv:
+		return x / y
 	case ir.OpSqrt:
 		return math.Sqrt(x)
 	case ir.OpRsqrt:

@@ -20,7 +20,7 @@ func cost(in *ir.Inst) int {
 		return 0
 	case ir.OpDivS, ir.OpDivU, ir.OpRemS, ir.OpRemU:
 		return 16
-	case ir.OpRecip, ir.OpSqrt, ir.OpRsqrt, ir.OpExp2, ir.OpLog2, ir.OpSin, ir.OpCos, ir.OpPow, ir.OpMulHiS, ir.OpMulHiU:
+	case ir.OpRecip, ir.OpSqrt, ir.OpRsqrt, ir.OpExp2, ir.OpLog2, ir.OpSin, ir.OpCos, ir.OpFDiv, ir.OpPow, ir.OpMulHiS, ir.OpMulHiU:
 		n = 3
 	case ir.OpMul, ir.OpRotl:
 		n = 2

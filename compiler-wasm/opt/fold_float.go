@@ -29,6 +29,15 @@ func (b *Builder) foldFloat(in, x, y *ir.Inst) ir.Value {
 		if x.Op >= ir.OpFloor && x.Op <= ir.OpRoundEven || x.Op == ir.OpSToF || x.Op == ir.OpUToF {
 			return in.Args[0]
 		}
+	case ir.OpFDiv:
+		if y.Op == ir.OpConst {
+			// The reciprocal of a power of two is exact.
+			const fractionBits = 1<<23 - 1
+			k, ok := Evaluate(ir.OpRecip, t, t, [3]uint64{uint64(y.Aux)}, true)
+			if ok && y.Aux&fractionBits == 0 {
+				return b.flagged(ir.OpFMul, in.Flags&^ir.Contract, in.Args[0], b.f.Const(t, k))
+			}
+		}
 	case ir.OpRecip:
 		if x.Op == ir.OpSqrt && in.Flags&ir.Relaxed != 0 {
 			return b.Unary(ir.OpRsqrt, t, x.Args[0])

@@ -29,7 +29,6 @@ type stage uint8
 const (
 	forCallee stage = 1 << iota
 	forKernel
-	forLowered
 	forAll = forCallee | forKernel
 )
 
@@ -46,15 +45,14 @@ type pass struct {
 var passes = [...]pass{
 	{name: "reducible", run: (*Optimizer).makeReducible, stages: forAll},
 	{name: "inline", run: (*Optimizer).rewrite, stages: forAll},
-	{name: "refold", run: (*Optimizer).refold, stages: forLowered},
-	{name: "dead code", run: (*Optimizer).deadCode, stages: forAll | forLowered},
+	{name: "dead code", run: (*Optimizer).deadCode, stages: forAll},
 	{name: "promote", run: (*Optimizer).rewrite, stages: forAll, again: (*Optimizer).canPromoteOrUnroll},
 	{name: "spaces", run: (*Optimizer).resolveSpaces, stages: forKernel},
 	{name: "thread", run: (*Optimizer).thread, stages: forAll, optional: true},
 	{name: "flatten", run: (*Optimizer).flatten, stages: forAll, optional: true},
 	{name: "shape loops", run: (*Optimizer).finalRewrite, stages: forKernel},
 	{name: "dead code", run: (*Optimizer).deadCode, stages: forAll},
-	{name: "refold", run: (*Optimizer).refold, stages: forKernel | forLowered, again: (*Optimizer).isUnfolded},
+	{name: "refold", run: (*Optimizer).refold, stages: forKernel, again: (*Optimizer).isUnfolded},
 	{name: "hoist", run: (*Optimizer).hoist, stages: forKernel, optional: true},
 	{name: "compact", run: (*Optimizer).compact, stages: forAll},
 	{name: "images", run: (*Optimizer).checkImages, stages: forKernel},
@@ -72,7 +70,6 @@ type Optimizer struct {
 
 	f      *ir.Func
 	kernel *ir.Kernel // nil in a callee
-	stage  stage
 	pass   string
 	err    error
 	// unfolded says that f has changed in a way that folding may profit from.
@@ -114,10 +111,6 @@ func (o *Optimizer) Library(index int) (*ir.Func, error) {
 	return o.callees[index].f, err
 }
 
-// Clean folds, numbers values and removes dead code, in place. Blocks, edges
-// and the values that survive keep their numbers. Every block must be reachable.
-func (o *Optimizer) Clean(f *ir.Func) error { return o.run(f, forLowered) }
-
 // Where names the running pass and function, for the report of a crash. It is empty between jobs.
 func (o *Optimizer) Where() string {
 	if o.pass == "" {
@@ -134,7 +127,7 @@ func (o *Optimizer) optimize(f *ir.Func, s stage) (*ir.Func, error) {
 }
 
 func (o *Optimizer) run(f *ir.Func, s stage) error {
-	o.f, o.stage, o.err = f, s, nil
+	o.f, o.err = f, nil
 	for i := range passes {
 		switch p := &passes[i]; {
 		case p.stages&s == 0, p.optional && o.options.Disable:
@@ -176,5 +169,5 @@ func (o *Optimizer) fail(message string) {
 }
 
 func (o *Optimizer) rules() Rules {
-	return Rules{FlushDenormals: o.options.FlushDenormals, Lowered: o.stage == forLowered, Literal: o.options.Disable}
+	return Rules{FlushDenormals: o.options.FlushDenormals, Literal: o.options.Disable}
 }

@@ -308,12 +308,9 @@ func TestRandomProgramsKeepTheirMeaning(t *testing.T) {
 		f, err := o.Kernel(&m.Kernels[0])
 		require.NoError(t, err, "seed %d", seed)
 		requireReadyForCodeGenerator(t, f)
-		cleaned := f.Clone()
-		require.NoError(t, o.Clean(cleaned), "seed %d", seed)
 		for _, number := range []uint64{0, 3, 0x80000000, seed * 0x9e3779b9} {
 			want := outcome(original, original.Kernels[0].Func, number)
 			require.Equal(t, want, outcome(m, f, number), "seed %d", seed)
-			require.Equal(t, want, outcome(m, cleaned, number), "seed %d, cleaned", seed)
 		}
 	}
 }
