@@ -97,6 +97,8 @@ func (r *reader) readConstant(id uint32, in spirv.Inst) {
 	case isScalarConstant(op):
 		bits := r.scalarBits(in)
 		r.define(id, []ir.Value{r.f.Const(r.typ(in[1]).scalar, bits)})
+	case op == spirv.OpVariable && in[3] == spirv.StorageClassFunction && len(in) > 4:
+		r.atEndOf(0, func() { r.readPrivateTable(in) })
 	case op == spirv.OpVariable:
 		r.setResult(in, r.symbol(r.variableOf(id)))
 	case op == spirv.OpConstantNull || op == spirv.OpUndef:

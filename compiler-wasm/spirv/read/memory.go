@@ -134,9 +134,12 @@ func (r *reader) readStore(in spirv.Inst) {
 }
 
 func (r *reader) storeValue(p place, t *typeInfo, id uint32) {
-	if t.scalar == ir.Void && r.storeAggregate(p, t, id) {
-		return
+	if t.scalar != ir.Void || !r.storeAggregate(p, t, id) {
+		r.storeScalars(p, t, id)
 	}
+}
+
+func (r *reader) storeScalars(p place, t *typeInfo, id uint32) {
 	scalars := r.valueOf(id, t)
 	for i, f := range r.fields(t) {
 		if r.f.Insts[scalars[i]].Op != ir.OpUndef {

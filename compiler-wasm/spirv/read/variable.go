@@ -45,6 +45,15 @@ func (r *reader) variableOf(id uint32) int {
 	return r.addVariable(id, pointer.space, r.typ(pointer.pointee), initialiser)
 }
 
+// readPrivateTable gives a function its own copy of a private variable at program scope.
+// SPIR-V has no such thing, but llvm-spirv makes them of the tables that LLVM invents.
+func (r *reader) readPrivateTable(in spirv.Inst) {
+	t := r.typ(r.typeOfKind(in[2], spirv.OpTypePointer).pointee)
+	p := r.temporary(t, r.alignmentOf(in[2], t.align))
+	r.storeScalars(p, t, in[4])
+	r.setResult(in, p.base)
+}
+
 // tableOf is the place in Module.Variables of a copy of a constant composite.
 func (r *reader) tableOf(id uint32, t *typeInfo) int {
 	if index := r.ids[id].index; index != 0 {
