@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	maxParameterBytes = 2048
+	maxParameterBytes = 1024 // more works, but SPIR-V allows a function only 255 parameters
 	// The three share a binding table of 240 entries with the buffers.
 	maxReadImages, maxWriteImages = 128, 64
 	maxConstantArgs               = 8

@@ -2,6 +2,8 @@ package cl_test
 
 import (
 	"math"
+	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -9,6 +11,7 @@ import (
 
 	"clhost/abi/zebin"
 	"clhost/abi/zebin/load"
+	"clhost/host/builder"
 	"clhost/host/cl"
 	"clhost/test/kerneltest"
 )
@@ -47,7 +50,7 @@ func TestBinaries(t *testing.T) {
 	own := binaryOf(r.Build(addSource, "").Program)
 	image, err := load.Program(own)
 	require.NoError(t, err)
-	other := binaryOf(kerneltest.Open(t, kerneltest.Ocloc(t), "bdw").Build(addSource, "").Program)
+	other := binaryOf(kerneltest.Open(t, builder.Driver{}, "bdw").Build(addSource, "").Program)
 	for _, binary := range [][]byte{own, other} {
 		p := keep(r.Context.CreateProgramWithBinary(r.CL, binary))(t)
 		require.NoError(t, p.Build(nil, ""))
@@ -102,4 +105,74 @@ func TestBuiltInKernels(t *testing.T) {
 		uint64(1), uint64(0), [2]uint64{4, 16}, [2]uint64{2, 4})
 	assert.Equal(t, []byte{1, 2, 5, 6, 17, 18, 21, 22}, data)
 	assert.Equal(t, cl.INVALID_VALUE, failure(r.Context.CreateProgramWithBuiltInKernels([]*cl.Device{r.CL}, "other")))
+}
+
+func TestSeparateCompilation(t *testing.T) {
+	r := newRig(t)
+	main := r.source("#include \"inner/sum.h\"\nkernel void add(global int *p, int n) { *p = sum(*p, n); }")
+	helper := r.source("int sum(int a, int b) { return a + b; }")
+	link := func(options string, inputs ...*cl.Program) (*cl.Program, error) {
+		return r.Context.LinkProgram(nil, options, inputs)
+	}
+	assert.Equal(t, cl.INVALID_OPERATION, failure(link("", helper)), "it is not compiled")
+	require.NoError(t, main.Compile(nil, "-cl-kernel-arg-info", []*cl.Program{r.source("int sum(int, int);")}, []string{"inner/sum.h"}))
+	require.NoError(t, helper.Compile(nil, "", nil, nil))
+	assert.Equal(t, cl.INVALID_LINKER_OPTIONS, failure(link("-DX", helper)))
+
+	broken, err := link("", main)
+	assert.Equal(t, cl.LINK_PROGRAM_FAILURE, err)
+	assert.Contains(t, answer(keep(broken, nil)(t).BuildInfo(r.CL, cl.PROGRAM_BUILD_LOG)), "sum")
+
+	library := keep(r.Context.CreateProgramWithBinary(r.CL, binaryOf(keep(link("-create-library", helper))(t))))(t)
+	assert.EqualValues(t, cl.PROGRAM_BINARY_TYPE_LIBRARY, answer(library.BuildInfo(r.CL, cl.PROGRAM_BINARY_TYPE)))
+	linked := keep(link("", main, library))(t)
+	r.addsThree(linked)
+	assert.Equal(t, "int*", answer(keep(linked.CreateKernel("add"))(t).ArgInfo(0, cl.KERNEL_ARG_TYPE_NAME)))
+}
+
+func TestSpecializationConstants(t *testing.T) {
+	r := newRig(t)
+	assemble := exec.Command("spirv-as", "--target-env", "spv1.1", "-o", "-", "-")
+	assemble.Stdin = strings.NewReader(`
+		OpCapability Addresses
+		OpCapability Kernel
+		OpMemoryModel Physical64 OpenCL
+		OpEntryPoint Kernel %k "k"
+		OpDecorate %n SpecId 7
+		%void = OpTypeVoid
+		%int = OpTypeInt 32 0
+		%pointer = OpTypePointer CrossWorkgroup %int
+		%signature = OpTypeFunction %void %pointer
+		%n = OpSpecConstant %int 1
+		%k = OpFunction %void None %signature
+		%p = OpFunctionParameter %pointer
+		%entry = OpLabel
+		OpStore %p %n
+		OpReturn
+		OpFunctionEnd`)
+	il, err := assemble.Output()
+	require.NoError(t, err)
+	p := keep(r.Context.CreateProgramWithIL(il, uint64(len(il))))(t)
+	value, out := []byte{42, 0, 0, 0}, []int32{0}
+	assert.Equal(t, cl.INVALID_SPEC_ID, p.SetSpecializationConstant(8, 4, value))
+	assert.Equal(t, cl.INVALID_VALUE, p.SetSpecializationConstant(7, 2, value))
+	require.NoError(t, p.SetSpecializationConstant(7, 4, value))
+	require.NoError(t, p.Build(nil, ""))
+	// The value outlasts a rebuild for another device.
+	other := kerneltest.Open(t, builder.Driver{}, "bdw")
+	moved := keep(other.Context.CreateProgramWithBinary(other.CL, binaryOf(p)))(t)
+	require.NoError(t, moved.Build(nil, ""))
+	for _, program := range []*kerneltest.Program{r.Adopt(p), other.Adopt(moved)} {
+		program.Run("k", kerneltest.Items(1), out)
+		assert.EqualValues(t, 42, out[0])
+	}
+}
+
+func TestGPUFaultFailsOnlyItsLaunch(t *testing.T) {
+	r := newRig(t)
+	p := r.Build(addSource+"kernel void wild(ulong address) { *(global int *)address = 1; }", "")
+	_, err := p.Launch("wild", kerneltest.Items(1), uint64(1<<40))
+	assert.ErrorIs(t, err, cl.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+	assert.ErrorContains(t, err, "hung or faulted")
+	r.addsThree(p.Program)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"clhost/gpu/sim"
+	"clhost/host/builder"
 	"clhost/host/cl"
 	"clhost/test/kerneltest"
 )
@@ -177,7 +178,7 @@ func TestObjectsOutliveTheirCommands(t *testing.T) {
 }
 
 func BenchmarkQueuedLaunch(b *testing.B) {
-	d := kerneltest.Open(b, kerneltest.Ocloc(b), "cfl", func(o *sim.Options) { o.Strict = false })
+	d := kerneltest.Open(b, builder.Driver{}, "cfl", func(o *sim.Options) { o.Strict = false })
 	k, err := d.Build("kernel void nothing(void) {}", "").CreateKernel("nothing")
 	require.NoError(b, err)
 	b.ReportAllocs()

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"clhost/host/builder"
 	"clhost/host/cl"
 	"clhost/test/kerneltest"
 )
@@ -16,7 +17,7 @@ type rig struct {
 	t *testing.T
 }
 
-func newRig(t *testing.T) rig { return rig{kerneltest.Open(t, kerneltest.Ocloc(t), "cfl"), t} }
+func newRig(t *testing.T) rig { return rig{kerneltest.Open(t, builder.Driver{}, "cfl"), t} }
 
 // keep is called as keep(create(…))(t).
 func keep[T interface{ Release() error }](object T, err error) func(*testing.T) T {
