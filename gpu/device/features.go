@@ -34,6 +34,8 @@ var extensions = [...]Capability{
 	{Name: "cl_intel_required_subgroup_size", Version: version1},
 	{Name: "cl_khr_icd", Version: version1, HostOnly: true},
 	{Name: "cl_khr_il_program", Version: version1, HostOnly: true},
+	{Name: "cl_khr_spirv_linkonce_odr", Version: version1, HostOnly: true},
+	{Name: "cl_khr_spirv_no_integer_wrap_decoration", Version: version1, HostOnly: true},
 	{Name: "cl_khr_create_command_queue", Version: version1, HostOnly: true},
 }
 

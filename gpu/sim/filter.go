@@ -19,9 +19,7 @@ type samplerState struct {
 // A filter is a sampler as it applies to one format.
 type filter struct {
 	*samplerState
-	// fixedPoint gives coordinates 8 bits of fraction, as hardware does.
-	fixedPoint bool
-	outside    surface.Color
+	outside surface.Color
 }
 
 func (s *surfaces) parseSampler(offset uint64) (*samplerState, error) {
@@ -49,7 +47,7 @@ func (s *surfaces) parseSampler(offset uint64) (*samplerState, error) {
 }
 
 func (s *surfaces) filterFor(state *samplerState, format *surface.Format) filter {
-	f := filter{samplerState: state, fixedPoint: s.strict}
+	f := filter{samplerState: state}
 	first := 0
 	if format.Type.IsInteger() && s.gen == device.Gen75 {
 		first = command.BorderIntegerOffset / 4
@@ -130,10 +128,9 @@ func (f *filter) position(coordinate float32, size int, mode uint64, linear bool
 		}
 		x = bounded(float32(x) * float32(size))
 	}
-	if f.fixedPoint {
-		// Hardware cuts toward zero, also when it rounds: on a UHD 630, -0.3 acts as -76/256.
-		x = math.Trunc(x*256+choose(f.rounds, 0.5, 0)) / 256
-	}
+	// Hardware keeps 8 bits of fraction and cuts toward zero, also when it
+	// rounds: on a UHD 630, -0.3 acts as -76/256.
+	x = math.Trunc(x*256+choose(f.rounds, 0.5, 0)) / 256
 	if linear {
 		x -= 0.5
 	}
