@@ -172,6 +172,7 @@ func (r *reader) readReturn(in spirv.Inst) {
 	if len(results) != len(r.f.Results) {
 		r.fail("the function must return a value")
 	}
+	r.spend(len(results))
 	r.emitList(ir.OpReturn, ir.Void, results...)
 	r.finish(ir.NoBlock, ir.NoBlock)
 }

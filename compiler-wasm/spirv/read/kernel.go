@@ -9,33 +9,26 @@ import (
 	"clhost/compiler-wasm/spirv"
 )
 
-// entryPoint is an OpEntryPoint, with the offsets of its execution modes.
-type entryPoint struct {
-	at       int
-	function uint32
-	modes    []int
-}
-
-func (r *reader) noteMode(function uint32) {
-	for i := range r.entries {
-		if e := &r.entries[i]; e.function == function {
-			e.modes = append(e.modes, r.at)
+func (r *reader) addKernels() {
+	names := make(map[string]bool, len(r.entries))
+	for _, r.at = range r.entries {
+		in := r.At(r.at)
+		name := spirv.String(in[3:])
+		if name == "" || names[name] {
+			r.fail("each kernel needs a name of its own")
 		}
+		names[name] = true
+		r.addKernel(name, in[2])
 	}
 }
 
-func (r *reader) addKernel(e *entryPoint) {
-	r.at = e.at
-	name := spirv.String(r.At(e.at)[3:])
-	if name == "" || slices.ContainsFunc(r.module.Kernels, func(k ir.Kernel) bool { return k.Name == name }) {
-		r.fail("each kernel needs a name of its own")
-	}
-	params, start := r.parameters(e.function)
-	if r.typeOf(e.function).op != spirv.OpTypeVoid {
+func (r *reader) addKernel(name string, entry uint32) {
+	params, start := r.parameters(entry)
+	if r.typeOf(entry).op != spirv.OpTypeVoid {
 		r.fail("a kernel must return void")
 	}
 	k := ir.Kernel{Name: name, Func: ir.NewFunc(name, nil, nil), Args: make([]ir.KernelArg, len(params))}
-	function := r.unwrap(e.function, params, start)
+	function := r.unwrap(entry, params, start)
 	inner, _ := r.parameters(function)
 	for i, p := range params {
 		if k.Args[i] = r.describeArgument(p); k.Args[i].Name == "" {
@@ -43,7 +36,7 @@ func (r *reader) addKernel(e *entryPoint) {
 		}
 	}
 	r.readArgumentInfo(&k)
-	for _, r.at = range e.modes {
+	for _, r.at = range r.modes[entry] {
 		r.readMode(&k, r.At(r.at))
 	}
 	r.addFunction(function, k.Func, len(r.module.Kernels))
@@ -174,7 +167,9 @@ func (r *reader) readArguments(params []spirv.Inst) {
 		if t.op == spirv.OpTypePointer && t.space == ir.Private {
 			object := r.typ(t.pointee)
 			to := r.temporary(object, r.alignmentOf(p[2], object.align))
-			for _, f := range cover(object, to.align) {
+			pieces := cover(object, to.align)
+			r.spend(2 * len(pieces))
+			for _, f := range pieces {
 				r.store(to, f.offset, read(f))
 			}
 			r.define(p[2], []ir.Value{to.base})

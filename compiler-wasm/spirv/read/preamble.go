@@ -114,9 +114,9 @@ func (r *reader) readPreamble() {
 			if in[1] != spirv.ExecutionModelKernel {
 				r.fail("only kernels can be entry points")
 			}
-			r.entries = append(r.entries, entryPoint{at: r.at, function: in[2]})
+			r.entries = append(r.entries, r.at)
 		case spirv.OpExecutionMode, spirv.OpExecutionModeId:
-			r.noteMode(in[1])
+			r.modes[in[1]] = append(r.modes[in[1]], r.at)
 		default:
 			if op >= spirv.OpTypeVoid && op <= spirv.OpTypeForwardPointer {
 				r.readType(in)

@@ -44,8 +44,9 @@ type reader struct {
 
 	ids        []idInfo
 	types      []*typeInfo
-	entries    []entryPoint
-	texts      []uint32 // the ids of OpStrings
+	entries    []int            // the offsets of OpEntryPoints
+	modes      map[uint32][]int // the offsets of each function's execution modes
+	texts      []uint32         // the ids of OpStrings
 	notes      map[string]string
 	uniform    bool // whether all work-groups have the enqueued size
 	floatFlags ir.Flags
@@ -70,9 +71,7 @@ func Module(words []uint32, library Library, options *Options) (m *ir.Module, er
 	defer catch(&err)
 	r := newReader(words, options)
 	r.library = library
-	for i := range r.entries {
-		r.addKernel(&r.entries[i])
-	}
+	r.addKernels()
 	r.readReached()
 	return r.module, nil
 }
@@ -110,7 +109,7 @@ func newReader(words []uint32, options *Options) *reader {
 	}
 	r := &reader{
 		Module: indexed, options: options, module: new(ir.Module), ids: make([]idInfo, len(indexed.Defs)),
-		types: make([]*typeInfo, 1, 64), budget: maxValues,
+		types: make([]*typeInfo, 1, 64), modes: map[uint32][]int{}, budget: maxValues,
 	}
 	if options.Build.MadEnable {
 		r.floatFlags |= ir.Contract

@@ -99,7 +99,7 @@ func (r *reader) initialise(variable int, offset int64, id uint32, t *typeInfo) 
 		if int64(len(in)-3) != t.length {
 			r.fail("the constituents do not match the type")
 		}
-		r.spend(1)
+		r.spend(1 + len(in)/maxLanes)
 		for i, part := range in[3:] {
 			m := t.part(int64(i))
 			r.initialise(variable, offset+m.offset, part, m.typeInfo)
