@@ -35,8 +35,7 @@ type job struct {
 	parsed  abi.Options
 	brought product // a binary program's own
 	log     string
-	// specConstants shadows the program's, which another thread may set meanwhile.
-	specConstants []abi.SpecConstant
+	text    []byte // the source or the IL, as it was when the job began
 }
 
 // perform runs an action under the rules that all three share.
@@ -51,7 +50,7 @@ func (p *Program) perform(action abi.Action, options string, work func(*job) (pr
 	if p.origin != fromBinary {
 		p.product = product{}
 	}
-	j := &job{Program: p, action: action, options: options, brought: p.product, specConstants: p.specConstants}
+	j := &job{Program: p, action: action, options: options, brought: p.product, text: p.specialized}
 	p.status, p.options, p.log = BUILD_IN_PROGRESS, options, ""
 	p.mu.Unlock()
 
@@ -74,7 +73,6 @@ func (p *Program) perform(action abi.Action, options string, work func(*job) (pr
 // compile asks the compiler for an executable or an object, as the request implies.
 func (j *job) compile(request abi.Request) (product, error) {
 	request.Device = j.context.device.gpu.Name
-	request.SpecConstants = j.specConstants
 	reply := j.context.device.platform.config.Compiler.Compile(&request)
 	switch j.log = reply.Log; {
 	case !reply.OK:
@@ -122,7 +120,7 @@ func (j *job) ownInput(headers []abi.File) abi.Request {
 		// OpenCL C 1.x implies this; spelled out, it stays with binaries and objects.
 		options = "-cl-uniform-work-group-size " + options
 	}
-	return abi.Request{Action: j.action, Options: options, Inputs: []abi.File{{Name: sourceName, Data: j.input}}, Headers: headers}
+	return abi.Request{Action: j.action, Options: options, Inputs: []abi.File{{Name: sourceName, Data: j.text}}, Headers: headers}
 }
 
 // Build is clBuildProgram, without the callback: it returns when the build has ended.

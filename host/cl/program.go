@@ -3,11 +3,9 @@ package cl
 import (
 	"bytes"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
-	"clhost/abi"
 	"clhost/abi/bytestream"
 	"clhost/abi/zebin"
 	"clhost/abi/zebin/load"
@@ -31,12 +29,12 @@ type Program struct {
 	origin  origin
 	input   []byte // the source or the IL
 
-	mu            sync.Mutex
-	specConstants []abi.SpecConstant
-	status        int32
-	options, log  string
-	product       product
-	kernelCount   int // live kernel objects, which forbid another build
+	mu           sync.Mutex
+	specialized  []byte // input, with the specialisation constants that were set
+	status       int32
+	options, log string
+	product      product
+	kernelCount  int // live kernel objects, which forbid another build
 }
 
 // A product is what building, compiling or linking left, or what the application brought.
@@ -103,7 +101,7 @@ func (d *Device) mustRebuild(image *zebin.Program) bool {
 }
 
 func (c *Context) newProgram(from origin, input []byte) *Program {
-	p := &Program{context: c, origin: from, input: input, status: BUILD_NONE}
+	p := &Program{context: c, origin: from, input: input, specialized: input, status: BUILD_NONE}
 	p.start(p, INVALID_PROGRAM)
 	c.hold()
 	return p
@@ -144,18 +142,14 @@ func (p *Program) SetSpecializationConstant(id uint32, size uint64, value []byte
 	if p.origin != fromIL {
 		return INVALID_PROGRAM
 	}
-	want, ok := specConstantSize(p.input, id)
-	switch {
-	case !ok:
-		return INVALID_SPEC_ID
-	case size != want || uint64(len(value)) < size:
-		return INVALID_VALUE
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	others := slices.DeleteFunc(slices.Clone(p.specConstants), func(s abi.SpecConstant) bool { return s.ID == id })
-	p.specConstants = append(others, abi.SpecConstant{ID: id, Value: bytes.Clone(value[:size])})
-	return nil
+	module := bytes.Clone(p.specialized) // a build may be reading the present one
+	err := specialize(module, id, size, value)
+	if err == nil {
+		p.specialized = module
+	}
+	return err
 }
 
 func (p *Program) destroy() {

@@ -139,8 +139,9 @@ func (q *Queue) work(goal *Event) {
 	mu := &q.context.mu
 	for q.runnable() && (goal == nil || !goal.ended()) {
 		commands := q.take()
-		for _, e := range commands {
-			e.advance(RUNNING)
+		commands[0].advance(RUNNING)
+		for _, e := range commands[1:] {
+			e.advance(SUBMITTED)
 		}
 		mu.Unlock()
 		status := q.execute(commands)
