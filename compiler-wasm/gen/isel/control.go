@@ -78,8 +78,8 @@ func (s *Selector) jump(to int32, when *predicate, divergent bool) {
 	case to <= s.position:
 		in = s.branch(isa.While, target, target)
 	case s.gen < isa.Gen8:
-		// Gen7 has no goto, but its break, which also leaves switches, parks lanes in the same way.
-		in = s.branch(isa.Break, nextJoin, target)
+		// Gen7 has no goto, but the manual gives cont the same effect on each lane.
+		in = s.branch(isa.Cont, nextJoin, target)
 	default:
 		// Goto's predicate names the lanes that stay.
 		in = s.branch(isa.Goto, nextJoin, target)
