@@ -90,7 +90,11 @@ func (j *job) run() (err error) {
 		return nil
 	}
 	j.enter("the SPIR-V reader")
-	module, err := read.Module(words, library.Builtin(), &read.Options{Build: j.options, SpecConstants: j.SpecConstants})
+	var builtins read.Library = library.Builtin()
+	if j.device.Gen < device.Gen8 {
+		builtins = library.Gen7{Archive: library.Builtin()}
+	}
+	module, err := read.Module(words, builtins, &read.Options{Build: j.options, SpecConstants: j.SpecConstants})
 	if err != nil {
 		return err
 	}
@@ -98,7 +102,7 @@ func (j *job) run() (err error) {
 		return err
 	}
 	if !j.device.Float64 {
-		if err := opt.SoftenDoubles(module, library.Builtin().Load); err != nil {
+		if err := opt.SoftenDoubles(module, builtins.Load); err != nil {
 			return err
 		}
 	}

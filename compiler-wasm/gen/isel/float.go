@@ -18,7 +18,7 @@ func (s *Selector) float(v ir.Value, in *ir.Inst) {
 			a, b := s.ordered(s.modified(x, true), s.modified(y, true))
 			s.fitted(s.formed(v, a, b))
 		}
-	case ir.OpPow:
+	case ir.OpFDiv, ir.OpPow:
 		s.put(s.formed(v, s.modified(x, false), s.modified(y, false)))
 	default:
 		s.put(s.formed(v, s.modified(x, false), none))

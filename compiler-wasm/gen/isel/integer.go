@@ -55,6 +55,7 @@ var forms = [ir.NumOps]form{
 	ir.OpSin:       {op: isa.Math, math: isa.MathSin},
 	ir.OpCos:       {op: isa.Math, math: isa.MathCos},
 	ir.OpPow:       {op: isa.Math, math: isa.MathPow},
+	ir.OpFDiv:      {op: isa.Math, math: isa.MathFDiv},
 
 	ir.OpEq:  {cond: isa.CondEQ},
 	ir.OpNe:  {cond: isa.CondNE},
