@@ -71,6 +71,15 @@ func (o *Optimizer) spaceOf(leaf *ir.Inst) ir.Space {
 	return ir.Generic
 }
 
+// SurfaceArgs is how many arguments a kernel can have and still be sure that
+// the code generator reaches each buffer through a 32-bit offset into a surface.
+const SurfaceArgs = 128
+
+// hasShortOffsets reports whether loads and stores from a leaf on ignore the high half of their offsets.
+func (o *Optimizer) hasShortOffsets(leaf *ir.Inst) bool {
+	return o.kernel != nil && (o.spaceOf(leaf) == ir.Local || o.pointerArg(leaf) != nil && len(o.kernel.Args) <= SurfaceArgs)
+}
+
 // mayOverlap reports whether two accesses of f to one memory may touch the same byte.
 func (o *Optimizer) mayOverlap(f *ir.Func, a, b *ir.Inst) bool {
 	if a.Args[0] == b.Args[0] {

@@ -36,11 +36,19 @@ func (r *rewriter) leave(fr *frame, block ir.BlockID, terminator ir.Value) {
 		r.addEdge(fr, block, 0, openEnd)
 		return
 	}
-	if n := len(fr.repeats); n > 0 && fr.repeats[n-1].untested == block {
-		r.addEdge(fr, block, 1-fr.shape.exitSide(fr.repeats[n-1].loop, block), openEnd)
-		return
+	if n := len(fr.repeats); n == 0 || fr.repeats[n-1].counted != block {
+		r.branch(fr, block)
+	} else if repeat := &fr.repeats[n-1]; repeat.copiesLeft > 0 {
+		r.addEdge(fr, block, 1-fr.shape.exitSide(repeat.loop, block), openEnd)
+	} else if repeat.batch != nil {
+		r.leaveBatch(fr, block, repeat.loop, repeat.batch)
+	} else {
+		r.branch(fr, block)
 	}
-	cond, yes := r.value(fr, in.Args[0]), 0
+}
+
+func (r *rewriter) branch(fr *frame, block ir.BlockID) {
+	cond, yes := r.value(fr, fr.src.Insts[fr.src.Blocks[block].Terminator()].Args[0]), 0
 	if not := &r.dst.Insts[cond]; not.Op == ir.OpNot {
 		cond, yes = not.Args[0], 1
 	}

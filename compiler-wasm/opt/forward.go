@@ -45,15 +45,7 @@ func (r *rewriter) joinMemory(edges []edge) {
 // access copies an instruction that is neither pure nor variadic, and whose operands are mapped.
 func (r *rewriter) access(in *ir.Inst) ir.Value {
 	if in.Op == ir.OpLoad || in.Op == ir.OpStore {
-		if base, k := r.b.splitPointer(in.Args[0]); int64(k)+in.Aux == int64(int32(int64(k)+in.Aux)) {
-			in.Args[0], in.Aux = base, in.Aux+int64(k)
-		}
-		if in.Op == ir.OpLoad {
-			in.Args[1] = 0
-		}
-		if in.Access.Space() == ir.Generic {
-			in.Access = ir.NewAccess(r.o.spaceOf(&r.dst.Insts[origin(r.dst, in.Args[0])]), in.Access.Align())
-		}
+		r.simplifyAddress(in)
 		if in.Flags&ir.Volatile == 0 && in.Access.Space() != ir.Generic && !r.o.options.Disable {
 			if in.Op == ir.OpLoad {
 				return r.load(in)
@@ -67,6 +59,26 @@ func (r *rewriter) access(in *ir.Inst) ir.Value {
 		r.lastRead[m] = v
 	}
 	return v
+}
+
+// simplifyAddress moves an address's constant into the access, and resolves its space if that is plain to see.
+func (r *rewriter) simplifyAddress(in *ir.Inst) {
+	const chainDepth = 4
+	root := r.dst.Insts[origin(r.dst, in.Args[0])]
+	if in.Access.Space() == ir.Generic {
+		in.Access = ir.NewAccess(r.o.spaceOf(&root), in.Access.Align())
+	}
+	wraps := r.o.hasShortOffsets(&root) && !r.o.options.Disable
+	if wraps {
+		in.Args[0] = r.b.wrappedPointer(in.Args[0], chainDepth)
+	}
+	base, k := r.b.splitPointer(in.Args[0])
+	if sum := in.Aux + int64(k); wraps || sum == int64(int32(sum)) {
+		in.Args[0], in.Aux = base, int64(int32(sum))
+	}
+	if in.Op == ir.OpLoad {
+		in.Args[1] = 0
+	}
 }
 
 func (r *rewriter) load(in *ir.Inst) ir.Value {

@@ -221,6 +221,6 @@ func (h *hoister) moveInvariants() {
 	}
 	move(f, terminator, ahead)
 	for _, b := range h.cfg.Blocks(h.loop) {
-		f.Blocks[b].Insts = slices.DeleteFunc(f.Blocks[b].Insts, func(v ir.Value) bool { return f.Insts[v].Block != b })
+		f.Blocks[b].Insts = membersOf(f, b, f.Blocks[b].Insts)
 	}
 }

@@ -21,7 +21,7 @@ func (m *machine) bytes(in *ir.Inst, address uint64) []byte {
 	if space := in.Access.Space(); space == ir.Private || space == ir.Generic && address>>32 == ir.PrivateTag {
 		return m.private[uint32(address):]
 	}
-	return m.global[address-globalBase:]
+	return m.global[uint32(address-globalBase):]
 }
 
 func (m *machine) call(f *ir.Func, params []uint64) []uint64 {

@@ -14,8 +14,10 @@ const MaxLoopDepth = 256
 type repeat struct {
 	loop      ir.LoopID
 	variables int32 // the first, for shape.escapes in order
-	// untested is a block whose exit is known not to be taken this time round.
-	untested ir.BlockID
+	// counted is a block whose exit is not taken while copies of the body are left.
+	counted    ir.BlockID
+	copiesLeft int
+	batch      *batch
 }
 
 // openPhi is a phi of a loop's header that waits for its second operand: a value of src or, if that is 0, a cell.
@@ -38,7 +40,7 @@ func (r *rewriter) copyLoop(fr *frame, l ir.LoopID) {
 	}
 	escapes := s.escapes(l)
 	first := r.variables.add(len(escapes))
-	fr.repeats = append(fr.repeats, repeat{l, first, ir.NoBlock})
+	fr.repeats = append(fr.repeats, repeat{loop: l, variables: first, counted: plan.counted})
 	goesOn := true
 	for n := 0; n < plan.peel && goesOn; n++ {
 		goesOn = r.copyRound(fr, l, header)
@@ -46,6 +48,10 @@ func (r *rewriter) copyLoop(fr *frame, l ir.LoopID) {
 	if goesOn && plan.top != header {
 		r.copyBlock(fr, header)
 		goesOn = r.arrive(fr, plan.top)
+	}
+	if goesOn && plan.stepper.phi != 0 {
+		goesOn = r.copyBatches(fr, l, &plan)
+		plan.copies = 1
 	}
 	if goesOn {
 		r.copyCycle(fr, l, &plan)
@@ -82,10 +88,7 @@ func (r *rewriter) copyCycle(fr *frame, l ir.LoopID, plan *loopPlan) {
 	goesOn := true
 	for n := plan.copies; n > 0 && goesOn; n-- {
 		if plan.copies > 1 {
-			fr.repeats[len(fr.repeats)-1].untested = ir.NoBlock
-			if n > 1 {
-				fr.repeats[len(fr.repeats)-1].untested = plan.counted
-			}
+			fr.repeats[len(fr.repeats)-1].copiesLeft = n - 1
 		}
 		goesOn = r.copyRound(fr, l, plan.top)
 	}
@@ -106,15 +109,19 @@ func (r *rewriter) copyCycle(fr *frame, l ir.LoopID, plan *loopPlan) {
 	}
 }
 
+// carried are the values that one trip hands to the next, when trips start at top.
+func (s *shape) carried(l ir.LoopID, top ir.BlockID) []ir.Value {
+	header := s.Loops[l].Header
+	if insts := s.f.Blocks[header].Insts; top != header {
+		return insts[:len(insts)-1]
+	}
+	return s.f.Phis(header)
+}
+
 // openHeader makes phis for all that may differ between one trip and the next.
 func (r *rewriter) openHeader(fr *frame, l ir.LoopID, top ir.BlockID) {
 	src, loop := fr.src, &fr.shape.Loops[l]
-	carried := src.Phis(loop.Header)
-	if top != loop.Header {
-		insts := src.Blocks[loop.Header].Insts
-		carried = insts[:len(insts)-1]
-	}
-	for _, v := range carried {
+	for _, v := range fr.shape.carried(l, top) {
 		entry := fr.values[v]
 		fr.values[v] = r.newPhi([]ir.Value{entry, entry})
 		r.openPhis = append(r.openPhis, openPhi{phi: fr.values[v], value: v})

@@ -53,6 +53,7 @@ var passes = [...]pass{
 	{name: "shape loops", run: (*Optimizer).finalRewrite, stages: forKernel},
 	{name: "dead code", run: (*Optimizer).deadCode, stages: forAll},
 	{name: "refold", run: (*Optimizer).refold, stages: forKernel, again: (*Optimizer).isUnfolded},
+	{name: "sink", run: (*Optimizer).sink, stages: forKernel, optional: true},
 	{name: "hoist", run: (*Optimizer).hoist, stages: forKernel, optional: true},
 	{name: "compact", run: (*Optimizer).compact, stages: forAll},
 	{name: "images", run: (*Optimizer).checkImages, stages: forKernel},

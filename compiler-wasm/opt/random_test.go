@@ -201,6 +201,10 @@ func (a *author) statements(depth int) {
 }
 
 func (a *author) loop(depth int) {
+	if a.IntN(4) == 0 {
+		a.steppingLoop()
+		return
+	}
 	counter := a.variable(ir.I32, a.i32(a.IntN(2)))
 	header, body, step, after := a.f.NewBlock(), a.f.NewBlock(), a.f.NewBlock(), a.f.NewBlock()
 	start := pick(a, header, header, body)
@@ -223,6 +227,38 @@ func (a *author) loop(depth int) {
 	a.f.Insts[next].Flags = ir.NoSignedWrap
 	a.store(counter, next)
 	a.f.Jump(step, header, 0)
+	a.enter(after)
+}
+
+// steppingLoop counts up or down to a bound that is not constant, often near the end of a type's range.
+func (a *author) steppingLoop() {
+	t, direction, topTested := pick(a, ir.I32, ir.I64), pick(a, 1, anyBits), a.IntN(2) == 0
+	small := func(mask uint64) ir.Value { return a.emit(ir.OpAnd, t, a.value(t, 0), a.f.Const(t, mask)) }
+	toward := func(v ir.Value) ir.Value { return a.emit(ir.OpMul, t, v, a.f.Const(t, direction)) }
+	op, step := pick(a, ir.OpNe, ir.OpLtS, ir.OpLeS, ir.OpLtU, ir.OpLeU), a.f.Const(t, 1)
+	if op != ir.OpNe {
+		step = pick(a, step, a.f.Const(t, 3), a.emit(ir.OpAdd, t, small(1), step))
+	}
+	start := a.f.Const(t, pick(a, 0, signBit(t))+direction*pick(a, 0, 1, 2, 100, anyBits-24))
+	bound := a.emit(ir.OpAdd, t, start, toward(a.emit(ir.OpAdd, t, small(15), a.f.Const(t, 1))))
+	step = toward(step)
+	counter, sum := a.variable(t, start), pick(a, a.variables...)
+	test, body, after := a.f.NewBlock(), a.f.NewBlock(), a.f.NewBlock()
+	first := map[bool]ir.BlockID{true: test, false: body}[topTested]
+	a.f.Blocks[first].Unroll = pick[ir.Unroll](a, 0, 0, 3)
+	a.f.Jump(a.block, first, 0)
+	a.enter(body)
+	i := a.load(counter)
+	mixed := a.emit(ir.OpAdd, sum.t, a.convert(sum.t, i), a.load(a.element(sum.t)))
+	a.store(sum, a.emit(ir.OpXor, sum.t, a.emit(ir.OpRotl, sum.t, a.load(sum), a.i32(1)), mixed))
+	a.store(counter, a.emit(ir.OpAdd, t, i, step))
+	a.f.Jump(body, test, 0)
+	a.enter(test)
+	if topTested || a.IntN(2) == 0 {
+		i = a.load(counter)
+	}
+	operands := [2]ir.Value{i, bound}
+	a.f.Branch(test, a.emit(op, ir.Bool, operands[truth(direction != 1)], operands[truth(direction == 1)]), body, after, 0)
 	a.enter(after)
 }
 

@@ -25,6 +25,8 @@ type loopShape struct {
 	// indexesPrivate says that the loop reaches private memory at computed addresses.
 	indexesPrivate bool
 	hasInner       bool
+	// reads says that its own blocks wait for memory; convergent, that it holds a barrier or the like.
+	reads, convergent bool
 	// escapes are the values that the loop defines and that are used after it.
 	escapes []ir.Value
 }
@@ -62,7 +64,7 @@ func (s *shape) analyze(f *ir.Func, callees []callee) {
 			outer.size += loop.size * max(1, s.fullUnroll(l, nil))
 			outer.writes |= loop.writes
 			outer.indexesPrivate = outer.indexesPrivate || loop.indexesPrivate
-			outer.hasInner = true
+			outer.hasInner, outer.convergent = true, outer.convergent || loop.convergent
 		}
 	}
 }
@@ -75,6 +77,8 @@ func (l *loopShape) add(f *ir.Func, block *ir.Block, callees []callee) {
 			continue
 		}
 		l.writes |= writtenBy(in)
+		l.reads = l.reads || in.Op == ir.OpLoad && in.Access.Space() != ir.Private || in.Type == ir.Tuple
+		l.convergent = l.convergent || in.Op.Is(ir.Convergent)
 		switch in.Op {
 		case ir.OpCall:
 			if c := callees[in.Aux].shape; c != nil {

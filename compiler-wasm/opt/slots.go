@@ -24,18 +24,17 @@ type slotPlan struct {
 
 const (
 	maxPromotedSize = 4096
-	// maxIndexedSize bounds an array whose elements are chosen by selects.
+	// maxSelected bounds the elements that selects choose among. The code generator indexes registers for more.
+	maxSelected = 6
+	// maxIndexedSize bounds an array of such elements.
 	maxIndexedSize = 128
-	// selectsPerAccess is about how many compare-and-select pairs cost as much as one access to scratch memory.
-	selectsPerAccess = 12
-	wordSize         = 4
+	wordSize       = 4
 )
 
 type slot struct {
 	size                             int32
 	used, escapes, read, isPromoted  bool
-	elementSize                      int32 // of computed accesses: 0 if there are none, -1 if they differ
-	selectCost, memoryCost           int
+	elementSize                      int32 // of computed accesses: 0 if there are none, -1 if selects cannot serve them
 	firstWord, firstCell, beyondCell int32
 }
 
@@ -96,7 +95,7 @@ func (p *slotPlan) plan(f *ir.Func, s *shape, indexed bool) {
 			slot.size = 0 // So every store falls outside it, and is dropped.
 		case slot.size > maxPromotedSize:
 			continue
-		case slot.elementSize != 0 && (!indexed || slot.elementSize < 0 || slot.size > maxIndexedSize || slot.selectCost > slot.memoryCost):
+		case slot.elementSize != 0 && (!indexed || slot.elementSize < 0 || slot.size > maxIndexedSize):
 			continue
 		}
 		slot.isPromoted, slot.firstWord = true, int32(len(p.words))
@@ -137,7 +136,7 @@ func (p *slotPlan) findAccesses(f *ir.Func, s *shape) {
 				case in.Op == ir.OpPtrAdd:
 					pointers[v], args = pointer.plus(f, args[1]), args[1:]
 				case (in.Op == ir.OpLoad || in.Op == ir.OpStore) && in.Flags&ir.Volatile == 0:
-					p.addAccess(f, in, pointer.displaced(in.Aux), int32(position), s.Depth(b))
+					p.addAccess(f, in, pointer.displaced(in.Aux), int32(position))
 					args = args[1:]
 				}
 			}
@@ -189,7 +188,7 @@ func (p slotPointer) plus(f *ir.Func, offset ir.Value) slotPointer {
 	return p
 }
 
-func (p *slotPlan) addAccess(f *ir.Func, in *ir.Inst, pointer slotPointer, position, depth int32) {
+func (p *slotPlan) addAccess(f *ir.Func, in *ir.Inst, pointer slotPointer, position int32) {
 	a := slotAccess{slotPointer: pointer, position: position, t: in.Type, store: in.Op == ir.OpStore}
 	if a.store {
 		a.t = f.Insts[in.Args[1]].Type
@@ -197,13 +196,11 @@ func (p *slotPlan) addAccess(f *ir.Func, in *ir.Inst, pointer slotPointer, posit
 	p.accesses = append(p.accesses, a)
 	slot, size := &p.slots[a.slot-1], int32(a.t.Size())
 	slot.used, slot.read = true, slot.read || !a.store
-	weight := 1 << min(3*depth, 12)
-	slot.memoryCost += weight * selectsPerAccess
 	if a.stride == 0 {
 		return
 	}
-	slot.selectCost += weight * int(slot.size/max(a.stride, size))
-	if slot.elementSize != 0 && slot.elementSize != size || in.Access.Align() < int64(size) || slot.size%size != 0 {
+	if slot.elementSize != 0 && slot.elementSize != size || in.Access.Align() < int64(size) || slot.size%size != 0 ||
+		slot.size > maxSelected*max(a.stride, size) {
 		size = -1
 	}
 	slot.elementSize = size

@@ -8,8 +8,11 @@ const (
 	unrollBudget        = 640
 	privateUnrollBudget = 8192
 	hintedUnrollBudget  = 1 << 17
-	partialUnrollBudget = 128
+	partialUnrollBudget = 160
 	maxPartialCopies    = 8
+	// batchSize is the number of copies where trips cannot be counted. More would leave too many to the remainder.
+	batchSize    = 4
+	maxBatchSize = 64
 	// maxRotatedHeader bounds the test that rotation duplicates.
 	maxRotatedHeader = 24
 	// maxCountedTrips bounds the trips that are simulated in order to count them.
@@ -26,6 +29,8 @@ type loopPlan struct {
 	copies int
 	// counted is a block whose exit only the last of the copies can take, or NoBlock.
 	counted ir.BlockID
+	// stepper, unless it is zero, decides at run time whether that holds.
+	stepper stepper
 	hint    ir.Unroll
 }
 
@@ -53,8 +58,34 @@ func (r *rewriter) planLoop(fr *frame, l ir.LoopID) loopPlan {
 			tests-- // The first has moved ahead of the loop.
 		}
 		plan.choosePartial(loop.size, tests, exit)
+		if plan.counted == ir.NoBlock || plan.copies < batchSize && plan.hint <= 0 && tests > 2*batchSize {
+			s.chooseBatches(l, &plan)
+		}
 	}
 	return plan
+}
+
+// chooseBatches unrolls a loop of unknown length, if it asks for that or is one run of code that waits for memory.
+func (s *shape) chooseBatches(l ir.LoopID, p *loopPlan) {
+	loop, header, copies := &s.loops[l], s.Loops[l].Header, p.copies
+	exit, straight := loop.latch, int32(1)
+	if p.top != header {
+		exit, straight = header, 2
+	}
+	if p.hint <= 0 {
+		if !loop.reads || s.Loops[l].End-s.Loops[l].Start > straight {
+			return
+		}
+		for copies = batchSize; copies*loop.size > partialUnrollBudget; {
+			copies /= 2
+		}
+	}
+	if copies < 2 || copies > maxBatchSize || loop.convergent || s.exitSide(l, exit) < 0 || s.LoopOf[exit] != l {
+		return
+	}
+	if st, ok := s.findStepper(l, exit); ok {
+		p.copies, p.counted, p.stepper = copies, exit, st
+	}
 }
 
 // choosePartial follows a hint, or else repeats a small body as often as divides a known number of tests.

@@ -1,0 +1,178 @@
+package opt
+
+import "clhost/compiler-wasm/ir"
+
+// A small loop that waits for memory is unrolled even when its trips cannot be
+// counted, so that the scheduler can have several loads in flight:
+//
+//	limit = bound - (copies-1)*step
+//	if (i < limit) {
+//		do { body × copies } while (i < limit);
+//		if (!(i < bound)) goto done;
+//	}
+//	do { body } while (i < bound);
+
+// stepper describes a loop whose last test compares a value that moves by a fixed step with a fixed bound.
+type stepper struct {
+	// tested is phi or next, perhaps sign-extended; next is phi + step.
+	tested, phi, next, step, bound ir.Value
+	signed, inclusive              bool
+	// down says that the loop goes on while tested is above bound.
+	down bool
+}
+
+// batch is the state of a loop's copy while its unrolled part is being made.
+type batch struct {
+	stepper
+	limit ir.Value
+	// skips are the edges to the remainder, in the form of frame.pending.
+	skips int32
+}
+
+// findStepper matches the test that ends block exit.
+func (s *shape) findStepper(l ir.LoopID, exit ir.BlockID) (st stepper, ok bool) {
+	f := s.f
+	test := f.Insts[f.Insts[f.Blocks[exit].Terminator()].Args[0]]
+	if test.Op < ir.OpEq || test.Op > ir.OpLeU {
+		return st, false
+	}
+	if s.exitSide(l, exit) == 0 {
+		test.Op, test.Args[0], test.Args[1] = opposite[test.Op], test.Args[1], test.Args[0]
+	}
+	st.down = s.isInvariant(l, test.Args[0])
+	st.tested, st.bound = test.Args[truth(st.down)], test.Args[truth(!st.down)]
+	st.signed, st.inclusive = test.Op < ir.OpLtU, test.Op == ir.OpLeS || test.Op == ir.OpLeU
+	if test.Op == ir.OpEq || !s.isInvariant(l, st.bound) || s.isInvariant(l, st.tested) || f.Insts[st.bound].Type < ir.I32 {
+		return st, false
+	}
+	moving := st.tested
+	if f.Insts[moving].Op == ir.OpSExt {
+		moving = f.Insts[moving].Args[0]
+	}
+	for _, phi := range f.Phis(s.Loops[l].Header) {
+		if next, step := s.stepOf(l, phi); step != 0 && (moving == phi || moving == next) {
+			st.phi, st.next, st.step = phi, next, step
+			if k, ok := f.ConstBits(step); ok && test.Op == ir.OpNe {
+				st.down = k >= signBit(f.Insts[step].Type)
+			} else if test.Op == ir.OpNe {
+				st.down = false
+			}
+			return st, moving == st.tested || f.Insts[next].Flags&ir.NoSignedWrap != 0
+		}
+	}
+	return st, false
+}
+
+func (s *shape) isInvariant(l ir.LoopID, v ir.Value) bool {
+	b := s.f.Insts[v].Block
+	return b == ir.NoBlock || !s.Contains(l, b)
+}
+
+// stepOf gives a header phi's next value and, if that only adds an invariant to it, the invariant.
+func (s *shape) stepOf(l ir.LoopID, phi ir.Value) (next, step ir.Value) {
+	next = operandFrom(s.f, phi, s.loops[l].latch)
+	if in := &s.f.Insts[next]; in.Op == ir.OpAdd {
+		for i, arg := range in.Args[:2] {
+			if arg == phi && s.isInvariant(l, in.Args[1-i]) {
+				return next, in.Args[1-i]
+			}
+		}
+	}
+	return next, 0
+}
+
+// limitFor gives the value short of which the next copies tests all pass. None is
+// short of it if the step is large or leads away from the bound.
+func (r *rewriter) limitFor(fr *frame, st *stepper, copies int) ir.Value {
+	const largestStep = 1 << 24
+	b, bound := r.b, r.value(fr, st.bound)
+	t := b.inst(bound).Type
+	step := b.resize(ir.OpSExt, t, r.value(fr, st.step))
+	// edge is the end of the type's range that the loop moves away from.
+	clamp, retreat, edge := ir.OpMaxU, ir.OpSub, uint64(0)
+	if st.signed {
+		clamp, edge = ir.OpMaxS, signBit(t)
+	}
+	advance := ir.OpAdd
+	if st.down {
+		clamp, retreat, advance, edge, step = clamp-ir.OpMaxS+ir.OpMinS, ir.OpAdd, ir.OpSub, ^edge, b.negate(step)
+	}
+	distance := b.BinaryConst(ir.OpSub, b.BinaryConst(ir.OpMul, step, uint64(copies-1)), truth(st.inclusive))
+	limit := b.Binary(retreat, b.Binary(clamp, bound, b.Binary(advance, r.dst.Const(t, edge), distance)), distance)
+	return b.Select(b.BinaryConst(ir.OpLtU, b.BinaryConst(ir.OpSub, step, 1), largestStep), limit, r.dst.Const(t, edge))
+}
+
+func (r *rewriter) shortOfLimit(bt *batch, v ir.Value) ir.Value {
+	op := ir.OpLtU
+	if bt.signed {
+		op = ir.OpLtS
+	}
+	if bt.down {
+		return r.b.Binary(op, bt.limit, v)
+	}
+	return r.b.Binary(op, v, bt.limit)
+}
+
+// copyBatches copies the unrolled part of a loop, from its top. It reports
+// whether it has arrived at the top again, for the remainder.
+func (r *rewriter) copyBatches(fr *frame, l ir.LoopID, plan *loopPlan) bool {
+	bt := &batch{stepper: plan.stepper, limit: r.limitFor(fr, &plan.stepper, plan.copies)}
+	// The last value tested. A loop that is entered without a test has to make it up.
+	last := fr.values[bt.tested]
+	if plan.top == fr.shape.Loops[l].Header {
+		last = r.b.resize(ir.OpSExt, fr.src.Insts[bt.tested].Type, fr.values[bt.phi])
+		if moving := fr.src.Insts[bt.tested]; bt.tested == bt.phi || moving.Op == ir.OpSExt && moving.Args[0] == bt.phi {
+			last = r.b.Binary(ir.OpSub, last, r.b.resize(ir.OpSExt, moving.Type, r.value(fr, bt.step)))
+		}
+	}
+	cond := r.shortOfLimit(bt, last)
+	if holds, known := r.b.decided(cond); known && !holds {
+		return true
+	} else if !known {
+		r.b.Emit(ir.Inst{Op: ir.OpBranch, Args: [3]ir.Value{cond}})
+		r.skipToRemainder(fr, l, plan.top, bt, 1)
+		r.enterSide(0)
+	}
+	fr.repeats[len(fr.repeats)-1].batch = bt
+	r.copyCycle(fr, l, plan)
+	fr.repeats[len(fr.repeats)-1].batch = nil
+	carried := fr.shape.carried(l, plan.top)
+	if fr.pending[plan.top] = bt.skips; !r.join(fr, plan.top, len(carried)) {
+		return false
+	}
+	for i, v := range carried {
+		fr.values[v] = r.arrived[i]
+	}
+	return true
+}
+
+// enterSide goes on in a new block, on one side of the current block's Branch.
+func (r *rewriter) enterSide(side int32) {
+	to := r.newBlock(1)
+	r.link(&edge{from: r.b.block, side: side}, to)
+	r.b.Enter(to)
+}
+
+func (r *rewriter) skipToRemainder(fr *frame, l ir.LoopID, top ir.BlockID, bt *batch, side int32) {
+	args := len(r.edgeArgs)
+	r.edgeArgs = r.appendValues(r.edgeArgs, fr, fr.shape.carried(l, top))
+	fr.pending[top] = bt.skips
+	r.await(fr, top, side, args)
+	bt.skips, fr.pending[top] = fr.pending[top], 0
+}
+
+// leaveBatch ends the last copy of the body, whose own test is only made when no whole batch is left.
+func (r *rewriter) leaveBatch(fr *frame, block ir.BlockID, l ir.LoopID, bt *batch) {
+	onward := 1 - fr.shape.exitSide(l, block)
+	top := fr.src.Blocks[block].Succs[onward]
+	r.b.Emit(ir.Inst{Op: ir.OpBranch, Args: [3]ir.Value{r.shortOfLimit(bt, r.value(fr, bt.tested))}})
+	r.addEdge(fr, block, onward, 0)
+	again := fr.pending[top]
+	fr.pending[top] = 0
+	r.enterSide(1)
+	r.branch(fr, block)
+	if r.arrive(fr, top) {
+		r.skipToRemainder(fr, l, top, bt, openEnd)
+	}
+	fr.pending[top] = again
+}
