@@ -52,6 +52,7 @@ Environment:
 		compileCommand(),
 		disasmCommand(),
 		devicesCommand(),
+		selftestCommand(),
 		serveCommand(),
 		workerCommand(),
 		warmCommand(),

@@ -17,7 +17,8 @@ func (b *batch) descriptor(d *dispatch) int {
 	bindings, samplers := b.bindingTable(d), b.samplerTable(d)
 	offset, p := b.state(command.Descriptor)
 	b.point(offset, k.program.code, k.start)
-	p.Enable(command.KeepDenormals)
+	// Preemption in mid-thread would need a system routine, and we load none.
+	p.Enable(command.KeepDenormals, command.NoThreadPreemption)
 	p.Set(command.BindingTable, uint64(bindings))
 	p.Set(command.SamplerTable, uint64(samplers))
 	// Gen11 must not prefetch either table (Wa_1606682166).

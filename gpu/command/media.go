@@ -73,7 +73,7 @@ var (
 	KernelStart        = Descriptor.address("Kernel Start Pointer", at(gen7, 0, 31, 6), at(gen8, 0, 47, 6))
 	SingleProgramFlow  = Descriptor.field("Single Program Flow", at(gen7, 1, 18, 18), at(gen8, 2, 18, 18))
 	KeepDenormals      = Descriptor.flag("Denorm Mode", gen8, 2, 19)
-	_                  = Descriptor.flag("Thread Preemption Disable", gen11, 2, 20)
+	NoThreadPreemption = Descriptor.flag("Thread Preemption Disable", gen11, 2, 20)
 	SamplerCount       = Descriptor.field("Sampler Count", at(gen7, 2, 4, 2), at(gen8, 3, 4, 2))
 	SamplerTable       = Descriptor.address("Sampler State Pointer", at(gen7, 2, 31, 5), at(gen8, 3, 31, 5))
 	BindingCount       = Descriptor.field("Binding Table Entry Count", at(gen7, 3, 4, 0), at(gen8, 4, 4, 0))

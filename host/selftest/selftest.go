@@ -1,0 +1,150 @@
+// Package selftest runs the same binaries on a GPU and on its simulator, and
+// reports where they differ.
+package selftest
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"clhost/abi"
+	"clhost/abi/zebin"
+	"clhost/abi/zebin/load"
+	"clhost/gpu/batch"
+	"clhost/gpu/i915"
+	"clhost/gpu/sim"
+	"clhost/gpu/surface"
+	"clhost/test/randomkernel"
+)
+
+// maxHangs ends a run early, since each hang freezes the screen for seconds.
+const maxHangs = 3
+
+// Result is the outcome of one launch. Err is nil if the two agree.
+type Result struct {
+	Name string
+	Err  error
+}
+
+// Run launches the fixed kernels and a number of random ones, and calls report for each.
+func Run(gpu *i915.Device, compile func(*abi.Request) *abi.Reply, random int, report func(Result)) (err error) {
+	simulated, err := i915.Open(sim.New(sim.Options{Device: gpu.Device, Timeout: time.Minute}))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, simulated.Close()) }()
+	hangs := 0
+	for _, s := range suites(random) {
+		reply := compile(&abi.Request{
+			Action: abi.Build, Device: gpu.Name, Options: s.options, Inputs: []abi.File{{Name: "selftest.cl", Data: []byte(s.source)}},
+		})
+		if !reply.OK {
+			return fmt.Errorf("%s does not build:\n%s", s.name, reply.Log)
+		}
+		program, err := load.Program(reply.Binary)
+		if err != nil {
+			return err
+		}
+		for _, l := range s.launches(program) {
+			result := Result{l.name, l.compare(gpu, simulated)}
+			report(result)
+			if errors.Is(result.Err, i915.ErrHang) {
+				if hangs++; hangs == maxHangs {
+					return fmt.Errorf("stopped after %d hangs", hangs)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+type launch struct {
+	name    string
+	program *zebin.Program
+	kernel  int
+	format  *surface.Format // of the image argument, if there is one
+}
+
+func (s suite) launches(program *zebin.Program) (all []launch) {
+	for i, k := range program.Kernels {
+		name := k.Name + ", " + s.name
+		if s.formats == nil {
+			all = append(all, launch{name, program, i, nil})
+			continue
+		}
+		for _, f := range s.formats(k.Name) {
+			all = append(all, launch{fmt.Sprintf("%s, surface format %#x", name, f.Code), program, i, f})
+		}
+	}
+	return all
+}
+
+func (l launch) compare(gpu, simulated *i915.Device) error {
+	want, err := l.run(simulated)
+	if err != nil {
+		return fmt.Errorf("on the simulator: %v", err)
+	}
+	got, err := l.run(gpu)
+	if err != nil {
+		return err
+	}
+	for at := 0; at < len(want); at += 4 {
+		if a, b := binary.LittleEndian.Uint32(got[at:]), binary.LittleEndian.Uint32(want[at:]); a != b {
+			return fmt.Errorf("word %d is %#x on the GPU and %#x on the simulator", at/4, a, b)
+		}
+	}
+	return nil
+}
+
+// run returns the launch's output, followed by its input as it was left.
+func (l launch) run(d *i915.Device) (memory []byte, err error) {
+	const (
+		items   = randomkernel.Groups * randomkernel.GroupSize
+		outSize = 8 * items * randomkernel.OutputsPerItem
+	)
+	image := batch.Image{Shape: batch.Image2D, Format: l.format, Width: 6, Height: 4, Depth: 1, Offset: outSize}
+	inSize := uint64(4 * randomkernel.InputLength)
+	if l.format != nil {
+		inSize = image.Layout(d.Gen)
+	}
+	if image.Buffer, err = d.NewBuffer(outSize + inSize); err != nil {
+		return nil, err
+	}
+	buffer := image.Buffer
+	defer func() { err = errors.Join(err, buffer.Close()) }()
+	random := rand.New(rand.NewPCG(1, 1))
+	for i := range inSize {
+		buffer.Bytes()[outSize+i] = byte(random.Uint32())
+		if l.format != nil {
+			buffer.Bytes()[outSize+i] &= 0xbf // no half or float is a NaN
+		}
+	}
+	out := batch.Arg{Buffer: buffer, Size: outSize}
+	args := []batch.Arg{{Buffer: buffer, Offset: outSize, Size: inSize}, out, {Value: []byte{0xb5, 0x79, 0x37, 0x9e}}}
+	if l.format != nil {
+		args = []batch.Arg{{Image: &image}, out}
+	}
+	space := batch.NDRange{Dimensions: 1, Global: [3]uint64{items}, Local: [3]uint64{randomkernel.GroupSize}}
+	if err := l.submit(d, &batch.Launch{Args: args, Range: space}); err != nil {
+		return nil, err
+	}
+	return slices.Clone(buffer.Bytes()), nil
+}
+
+// submit uses a new context, so that one launch's hang does not fail the next.
+func (l launch) submit(d *i915.Device, work *batch.Launch) (err error) {
+	program, err := batch.Load(d, l.program)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, program.Close()) }()
+	queue, err := batch.NewQueue(d)
+	if err != nil {
+		return err
+	}
+	work.Kernel = program.Kernels[l.kernel]
+	return errors.Join(queue.Launch(work), queue.Flush().Wait(), queue.Close())
+}
