@@ -43,6 +43,9 @@ float native_tan_f32(float x) { return __gen_sin(x) * __gen_recip(__gen_cos(x));
 // The half_ forms allow 8192 ULP. That is a relative bound, which the math
 // unit's logarithm, sine and cosine miss near their zeros.
 
+// Beyond 2^16 any angle will do for a finite x.
+static angle reduce_half_range(float x) { return reduce_moderate(fabs(x) > MODERATE_ANGLE ? x - x : fabs(x)); }
+
 float half_divide_f32(float a, float b) { return fdiv_f32(a, b); }
 float half_recip_f32(float x) { return __gen_recip(x); }
 float half_sqrt_f32(float x) { return __gen_sqrt(x); }
@@ -54,9 +57,9 @@ float half_log_f32(float x) { return log_f32(x); }
 float half_log2_f32(float x) { return log2_f32(x); }
 float half_log10_f32(float x) { return log10_f32(x); }
 float half_powr_f32(float x, float y) { return powr_f32(x, y); }
-float half_sin_f32(float x) { return times_sign(sine(reduce_moderate(fabs(x))), x); }
-float half_cos_f32(float x) { return cosine(reduce_moderate(fabs(x))); }
-float half_tan_f32(float x) { return times_sign(tangent(reduce_moderate(fabs(x))), x); }
+float half_sin_f32(float x) { return times_sign(sine(reduce_half_range(x)), x); }
+float half_cos_f32(float x) { return cosine(reduce_half_range(x)); }
+float half_tan_f32(float x) { return times_sign(tangent(reduce_half_range(x)), x); }
 
 // The relaxed_ forms stand in under -cl-unsafe-math-optimizations, to its looser bounds.
 

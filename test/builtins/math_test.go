@@ -88,6 +88,7 @@ func TestMath(t *testing.T) {
 		t.Run(s.name, func(t *testing.T) { sweep(t, "cfl", "", s, functions) })
 	}
 	t.Run("flushed", func(t *testing.T) { sweep(t, "cfl", "-cl-denorms-are-zero", f32, functions) })
+	t.Run("gen7", func(t *testing.T) { sweep(t, "hsw", "-cl-denorms-are-zero", f32, functions) })
 }
 
 func TestCorrectlyRoundedFloat(t *testing.T) {
@@ -119,7 +120,9 @@ func TestRelaxedMath(t *testing.T) {
 	add("cos(x)", math.Pi, math.Cos, func(_, _ float64) float64 { return 0x1p-11 })
 	add("pow(x, 3)", 100, func(x float64) float64 { return x * x * x }, func(_, want float64) float64 { return 8192 * ulp(want) })
 	add("half_tan(x)", 65536, math.Tan, func(_, want float64) float64 { return 8192 * ulp(want) })
-	runProbes(t, "cfl", "-cl-fast-relaxed-math", probes)
+	for _, device := range []string{"cfl", "hsw"} {
+		runProbes(t, device, "-cl-fast-relaxed-math", probes)
+	}
 }
 
 // TestIdentities holds what the sweeps cannot: second results, vectors, and answers that users expect to be exact.
