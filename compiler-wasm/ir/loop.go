@@ -21,6 +21,9 @@ func (c *CFG) Contains(l LoopID, b BlockID) bool {
 	return c.Index[b] >= c.Loops[l].Start && c.Index[b] < c.Loops[l].End
 }
 
+// IsOutside is the opposite of Contains, and also holds for NoBlock, where leaves are.
+func (c *CFG) IsOutside(l LoopID, b BlockID) bool { return b == NoBlock || !c.Contains(l, b) }
+
 // Blocks lists l's blocks, header first.
 func (c *CFG) Blocks(l LoopID) []BlockID { return c.Order[c.Loops[l].Start:c.Loops[l].End] }
 

@@ -63,10 +63,7 @@ func (s *shape) findStepper(l ir.LoopID, exit ir.BlockID) (st stepper, ok bool) 
 	return st, false
 }
 
-func (s *shape) isInvariant(l ir.LoopID, v ir.Value) bool {
-	b := s.f.Insts[v].Block
-	return b == ir.NoBlock || !s.Contains(l, b)
-}
+func (s *shape) isInvariant(l ir.LoopID, v ir.Value) bool { return s.IsOutside(l, s.f.Insts[v].Block) }
 
 // stepOf gives a header phi's next value and, if that only adds an invariant to it, the invariant.
 func (s *shape) stepOf(l ir.LoopID, phi ir.Value) (next, step ir.Value) {

@@ -15,6 +15,8 @@ const (
 	uniformRoom = 96
 	// worthARegister is the cost of a computation that moves even when there is no room.
 	worthARegister = 8
+	// rarePathAllowance is how many per-lane instructions may move out of a conditional block.
+	rarePathAllowance = 4
 	// maxStoresChecked bounds the stores that a load is compared with.
 	maxStoresChecked = 64
 )
@@ -98,17 +100,20 @@ func (h *hoister) survey() {
 	}
 }
 
-func (h *hoister) outside(v ir.Value) bool {
-	b := h.f.Insts[v].Block
-	return b == ir.NoBlock || !h.cfg.Contains(h.loop, b)
-}
+func (h *hoister) outside(v ir.Value) bool { return h.cfg.IsOutside(h.loop, h.f.Insts[v].Block) }
 
 func (h *hoister) findInvariants() {
 	f := h.f
 	h.invariant = h.invariant[:0]
+	latch := f.Blocks[h.cfg.Loops[h.loop].Header].Preds[1]
 	for _, b := range h.cfg.Blocks(h.loop) {
 		if h.cfg.LoopOf[b] != h.loop {
 			continue
+		}
+		// A block that only some trips run may be a rare path, which deserves few registers.
+		allowance := rarePathAllowance
+		if h.cfg.Dominates(b, latch) {
+			allowance = len(f.Insts)
 		}
 	next:
 		for _, v := range f.Blocks[b].Insts {
@@ -128,6 +133,9 @@ func (h *hoister) findInvariants() {
 				if total = worthARegister; !h.canHoistLoad(in) {
 					continue
 				}
+			}
+			if allowance -= int(truth(h.facts[v].varying)); allowance < 0 {
+				break
 			}
 			h.facts[v].invariant, h.facts[v].cost = h.stamp, uint8(min(total, worthARegister))
 			h.invariant = append(h.invariant, v)

@@ -83,7 +83,7 @@ func (c *counter) stepFor(v ir.Value, depth int) int8 {
 	s, in := c.shape, &c.shape.f.Insts[v]
 	step, ok := counterStep{value: v, op: in.Op, args: [3]int8{-1, -1, -1}}, false
 	switch {
-	case in.Block == ir.NoBlock || !s.Contains(c.loop, in.Block):
+	case s.isInvariant(c.loop, v):
 		step.op = ir.OpConst
 		step.bits, ok = c.known(v)
 	case in.Op == ir.OpPhi && in.Block == s.Loops[c.loop].Header:

@@ -5,7 +5,10 @@ import "clhost/compiler-wasm/ir"
 // How many instructions a loop may become. Unrolling pays most where it lets
 // a private array move into registers.
 const (
-	unrollBudget        = 640
+	unrollBudget = 640
+	// A loop gets foldingWeight times more for the share of it that would fold away, up to foldingUnrollBudget.
+	foldingWeight       = 10
+	foldingUnrollBudget = 2560
 	privateUnrollBudget = 8192
 	hintedUnrollBudget  = 1 << 17
 	partialUnrollBudget = 160
@@ -108,7 +111,7 @@ type constants func(ir.Value) (uint64, bool)
 
 // fullUnroll is the number of copies that replace a loop, or 0 if it should stay.
 func (s *shape) fullUnroll(l ir.LoopID, known constants) int {
-	loop, budget := &s.loops[l], unrollBudget
+	loop, budget := &s.loops[l], foldingUnrollBudget
 	hint := s.f.Blocks[s.Loops[l].Header].Unroll
 	switch {
 	case hint == ir.UnrollFully:
@@ -118,13 +121,42 @@ func (s *shape) fullUnroll(l ir.LoopID, known constants) int {
 	case loop.indexesPrivate:
 		budget = privateUnrollBudget
 	}
-	most := budget / loop.size
 	if hint == ir.UnrollNever {
-		most = 0
+		budget = 0
 	}
 	// A test in the header comes once more than the body. One trip is always worth unrolling.
-	tests, _ := s.countTrips(l, known, min(most+1, maxCountedTrips))
+	tests, _ := s.countTrips(l, known, min(budget/loop.size+1, maxCountedTrips))
+	if size := (tests - 1) * loop.size; hint == 0 && !loop.indexesPrivate && size > unrollBudget &&
+		size > unrollBudget+foldingWeight*unrollBudget*s.countFoldable(l)/loop.size {
+		return 0
+	}
 	return tests
+}
+
+// countFoldable counts the instructions of a loop, beyond its own counting, that
+// depend only on counters and so would become constants by unrolling.
+func (s *shape) countFoldable(l ir.LoopID) int {
+	const counting = 3 // the phi, the step and the test
+	f, n := s.f, 0
+	folds := make(map[ir.Value]bool)
+	for _, b := range s.Blocks(l) {
+		for _, v := range f.Blocks[b].Insts {
+			in := &f.Insts[v]
+			constant := in.Op.Is(ir.Pure) || in.Op == ir.OpLoad && in.Access.Space() == ir.Constant
+			for _, arg := range f.Args(v) {
+				constant = constant && (f.Insts[arg].Op == ir.OpConst || f.Insts[arg].Op == ir.OpSymbol || folds[arg])
+			}
+			if in.Op == ir.OpPhi && b == s.Loops[l].Header {
+				_, step := s.stepOf(l, v)
+				constant = f.Insts[step].Op == ir.OpConst
+			}
+			if constant {
+				folds[v] = true
+				n += cost(in)
+			}
+		}
+	}
+	return n - counting
 }
 
 // shouldRotate reports whether a loop has a small test at the top and none at the bottom.
