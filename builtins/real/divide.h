@@ -10,7 +10,7 @@ static bool is_tame(real x) {
 }
 
 // A correction stretched by this much reaches the neighbour if that may be the nearer.
-#define OVERSHOOT ((real)1.25f)
+#define OVERSHOOT 1.25f
 
 // q 2^n, where q is already rounded and the true value lies on excess's side of it.
 static real scaled_once(real q, int n, real excess) {
@@ -72,13 +72,14 @@ real F(exact_sqrt)(real x) {
     int n = 0;
     if (!tame)
         x = split_square(x, &n);
-    real y = root(x);
-    real h = HALF * __gen_rsqrt((float)x);
-#if BITS == 32
+    float seed = __gen_rsqrt((float)x);
+    real y = x * seed, h = 0.5f * seed;
+    y = fma(fma(-y, y, x), h, y);
+#if BITS == 64
     y = fma(fma(-y, y, x), h, y);
 #endif
     // The root exceeds the midpoint of two neighbours just when x exceeds their product.
-    real other = fma(fma(-y, y, x), OVERSHOOT * h, y);
+    real other = fma(fma(-y, y, x), (real)(0.5f * OVERSHOOT * seed), y);
     y = (fma(-y, other, x) > 0) == (other > y) ? other : y;
     if (!tame)
         y = (x == 0) | (x == INFINITE) ? x : y * power_of_two(n);

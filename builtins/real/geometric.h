@@ -1,4 +1,4 @@
-// Geometric functions. Vectors are scaled by their largest component, so that squares stay in range.
+// Geometric functions. A vector whose square is out of range is scaled by its largest component.
 
 #define VECTOR_NAME(name, width) JOIN(F(name), x##width)
 
@@ -16,23 +16,31 @@ static real inverse_root(real x) {
     return BY_PRECISION(y, rsqrt_step(x, y));
 }
 
-#define GEOMETRY(width)                                                    \
-    real VECTOR_NAME(length, width)(real##width v) {                       \
-        int n = moderate_exponent(largest##width(v));                      \
-        v *= power_of_two(-n);                                             \
-        real square = dot(v, v), y = root(square) * power_of_two(n);       \
-        return BY_PRECISION(y, square == INFINITE ? square : y);           \
-    }                                                                      \
-    real VECTOR_NAME(distance, width)(real##width a, real##width b) {      \
-        return VECTOR_NAME(length, width)(a - b);                          \
-    }                                                                      \
-    real##width VECTOR_NAME(normalize, width)(real##width v) {             \
-        real largest = largest##width(v);                                  \
-        v *= power_of_two(-moderate_exponent(largest));                    \
-        if (largest == INFINITE)                                           \
-            v = fabs(v) == INFINITE ? copysign((real##width)1, v) : 0 * v; \
-        real square = dot(v, v), scale = inverse_root(square);             \
-        return v * (square == 0 ? 1 : scale);                              \
+#define GEOMETRY(width)                                                        \
+    real VECTOR_NAME(length, width)(real##width v) {                           \
+        real square = dot(v, v);                                               \
+        if (is_tame(square))                                                   \
+            return root(square);                                               \
+        int n = moderate_exponent(largest##width(v));                          \
+        v *= power_of_two(-n);                                                 \
+        square = dot(v, v);                                                    \
+        return square == INFINITE ? square : root(square) * power_of_two(n);   \
+    }                                                                          \
+    real VECTOR_NAME(distance, width)(real##width a, real##width b) {          \
+        return VECTOR_NAME(length, width)(a - b);                              \
+    }                                                                          \
+    real##width VECTOR_NAME(normalize, width)(real##width v) {                 \
+        real square = dot(v, v);                                               \
+        if (!is_tame(square)) {                                                \
+            real largest = largest##width(v);                                  \
+            v *= power_of_two(-moderate_exponent(largest));                    \
+            if (largest == INFINITE)                                           \
+                v = fabs(v) == INFINITE ? copysign((real##width)1, v) : 0 * v; \
+            square = dot(v, v);                                                \
+            if (square == 0)                                                   \
+                return v;                                                      \
+        }                                                                      \
+        return v * inverse_root(square);                                       \
     }
 GEOMETRY(2)
 GEOMETRY(3)

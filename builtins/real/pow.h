@@ -15,6 +15,9 @@ static real power_of_e(pair x) {
 real F(powr)(real x, real y) { return power_of_e(pair_times(log_as_pair(x), y)); }
 
 real F(pow)(real x, real y) {
+    // People write squares this way, and for a constant y the test folds.
+    if (y == 2)
+        return x * x;
     real magnitude = F(powr)(fabs(x), y);
     magnitude = (y == 0) | (x == 1) | ((x == -1) & (y == y)) ? 1 : magnitude;
     bool complex = (x < 0) & (x > -INFINITE) & !is_integer(y);
@@ -22,6 +25,8 @@ real F(pow)(real x, real y) {
 }
 
 real F(pown)(real x, int n) {
+    if ((n == 2) | (n == 3))
+        return x * x * (n == 3 ? x : 1);
     pair y = BY_PRECISION(exact_sum(n & ~0xff, n & 0xff), (pair)(n, 0));
     real magnitude = power_of_e(pair_product(log_as_pair(fabs(x)), y));
     return n == 0 ? 1 : n & 1 ? times_sign(magnitude, x) : magnitude;

@@ -21,6 +21,8 @@ ulong F(ftou)(real x) {
 }
 
 long F(ftos)(real x) {
+    long negative = -(long)(x < 0);
     ulong magnitude = F(ftou)(fabs(x));
-    return x >= 0x1p63f ? LONG_MAX : x <= -0x1p63f ? LONG_MIN : (long)(x < 0 ? -magnitude : magnitude);
+    magnitude = (long)magnitude < 0 ? (ulong)LONG_MAX - negative : magnitude;
+    return (magnitude ^ negative) - negative;
 }

@@ -42,12 +42,13 @@ static angle reduce_huge(real a) {
     real leading = as_real(ONE_BITS | high << 1 >> (EXPONENT_BITS + 1));
     real trailing = ((uint)high & ((1u << EXPONENT_BITS) - 1)) * power_of_two(1 - BITS);
     real r = fma(leading, HALF_PI, fma(leading, HALF_PI_LOW, trailing * HALF_PI)) * power_of_two(-1 - (int)zeros);
-    return (angle){negative ? -r : r, quadrant};
+    // Infinity becomes NaN.
+    return (angle){(negative ? -r : r) + (a - a), quadrant};
 }
 
 static angle reduce(real a) {
     angle reduced = reduce_moderate(a);
-    if ((a > MODERATE_ANGLE) & (a < INFINITE))
+    if (a > MODERATE_ANGLE)
         reduced = reduce_huge(a);
     return reduced;
 }
