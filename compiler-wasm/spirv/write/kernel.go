@@ -41,6 +41,8 @@ func (w *writer) entryPoint(kernel *global, number int) {
 	}
 	if f.VectorHint != 0 {
 		mode(spirv.ExecutionModeVecTypeHint, vectorHint(f.VectorHint))
+		// The mode cannot tell uint4 from int4, which CL_KERNEL_ATTRIBUTES must.
+		w.text("kernel_vec_type_hint." + name + "." + w.Types.BaseName(f.VectorHint))
 	}
 	if f.SubgroupSize != 0 {
 		w.require(spirv.CapabilitySubgroupDispatch)

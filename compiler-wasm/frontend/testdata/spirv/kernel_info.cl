@@ -7,6 +7,7 @@
 // has LocalSize 8 2 1
 // has LocalSizeHint 4 1 1
 // has VecTypeHint 262149
+// has "kernel_vec_type_hint.k.float4"
 // has SubgroupSize 16
 // has OpLoopMerge .* PartialCount 4
 // has OpLoopMerge .* DontUnroll
