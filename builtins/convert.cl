@@ -39,9 +39,9 @@ static float f32_from_magnitude32(uint a, bool negative, rounding mode) {
 
 // The leading 32 bits, rounded to odd, round as the whole does.
 static float f32_from_magnitude64(ulong a, bool negative, rounding mode) {
-    uint shift = 32 - clz((uint)(a >> 32));
-    uint leading = a >> shift, sticky = (a & ((1ul << shift) - 1)) != 0;
-    return f32_from_magnitude32(leading | sticky, negative, mode) * as_float((127 + shift) << 23);
+    uint high = a >> 32, low = a, zeros = clz(high);
+    uint leading = high ? high << zeros | low >> 1 >> (31 - zeros) | min(low << zeros, 1u) : low;
+    return f32_from_magnitude32(leading, negative, mode) * as_float((127 + 32 - zeros) << 23);
 }
 
 static double f64_from_magnitude64(ulong a, bool negative, rounding mode) {

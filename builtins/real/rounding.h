@@ -21,8 +21,8 @@ ulong F(ftou)(real x) {
 }
 
 long F(ftos)(real x) {
-    long negative = -(long)(x < 0);
     ulong magnitude = F(ftou)(fabs(x));
-    magnitude = (long)magnitude < 0 ? (ulong)LONG_MAX - negative : magnitude;
-    return (magnitude ^ negative) - negative;
+    uint sign = (int)top(x) >> 31;
+    long y = __gen_pack_i64((uint)magnitude ^ sign, (uint)(magnitude >> 32) ^ sign) + (sign & 1);
+    return fabs(x) >= 0x1p63f ? __gen_pack_i64(~sign, sign ^ INT_MAX) : y;
 }
