@@ -230,15 +230,18 @@ func (d *decoder) branch() {
 	switch in.Op {
 	case Ret:
 		d.register(&d.l.src[0], &in.Src[0])
+		in.Src[0].Type = D
 		return
 	case Call, Calla:
-		d.destination()
+		d.register(&d.l.dst, &in.Dst)
+		in.Dst.Type = D
 		fallthrough
 	case Jmpi:
 		if d.u8(d.l.src[1].file) != fileImmediate {
 			if d.register(&d.l.src[1], &in.Src[0]); in.Src[0].File != GRF {
 				d.err = "a branch jumps by an immediate or a general register"
 			}
+			in.Src[0].Type = D
 			return
 		}
 	}

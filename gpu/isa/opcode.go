@@ -174,7 +174,7 @@ var opcodes = [opcodeMask + 1]opcodeInfo{
 	Add:   {"add", 2, Gen7, Gen11, 0},
 	Mul:   {"mul", 2, Gen7, Gen11, 0},
 	Avg:   {"avg", 2, Gen7, Gen11, intOnly},
-	Frc:   {"frc", 1, Gen7, Gen11, floatOnly},
+	Frc:   {"frc", 1, Gen7, Gen11, floatOnly | noSat},
 	Rndu:  {"rndu", 1, Gen7, Gen11, floatOnly},
 	Rndd:  {"rndd", 1, Gen7, Gen11, floatOnly},
 	Rnde:  {"rnde", 1, Gen7, Gen11, floatOnly},

@@ -235,7 +235,10 @@ func (d *decoder) ternary() {
 	dst.Swizzle = mask ^ 0xf
 	// A row with one element enabled is how a scalar is written.
 	size, first := uint8(dst.Type.Size()), uint8(bits.TrailingZeros8(mask))
-	if size >= 4 && in.ExecSize == 16/size && first*4%size == 0 && mask == (size/2-1)<<first && (first == 0 || runsOnAnyChannel(in)) {
+	scalar := size >= 4 && in.ExecSize == 16/size && first*4%size == 0 && mask == (size/2-1)<<first && (first == 0 || runsOnAnyChannel(in))
+	if in.ExecSize == 1 && first != 0 {
+		d.err = "the write mask disables the only channel"
+	} else if scalar || in.ExecSize == 1 {
 		in.ExecSize, dst.Swizzle, dst.Sub = 1, 0, dst.Sub+4*first
 		for n := range in.Src {
 			if o := &in.Src[n]; o.V != 0 || o.W != 0 {

@@ -194,15 +194,27 @@ func (w *worker) scattered(t *thread, o *op, m *message, mask uint32, payload, r
 	if w.config.Strict && size < 4 {
 		padding = undefinedBytes << (8 * size)
 	}
+	misaligned, plain := m.alignment()-1, size == 4 && elements == 1 && m.Kind != isa.MsgAtomic && (m.Write || len(reply) > 0) && (!w.watching || w.watchedWhole)
 	for ; mask != 0; mask &= mask - 1 {
 		c := bits.TrailingZeros32(mask)
-		address := w.align(t, o, c, m.channelAddress(payload, c))
+		address := m.channelAddress(payload, c)
+		if address&misaligned != 0 {
+			address = w.align(t, o, c, address)
+		}
 		a.addresses[a.count] = address
 		a.count++
+		if memory := a.extent.at(address, 4); plain && memory != nil {
+			if m.Write {
+				le.PutUint32(memory, le.Uint32(payload[m.data+4*c:]))
+			} else {
+				le.PutUint32(reply[4*c:], le.Uint32(memory))
+			}
+			continue
+		}
 		for left, at := elements, c*cell; left != 0; left, at = left&(left-1), at+rowBytes {
 			element := address + uint64(size*bits.TrailingZeros8(left))
 			memory := w.reach(t, o, c, element, size)
-			if w.watching {
+			if w.watching && !w.watchedWhole {
 				w.watchElement(t, o, c, element, memory, at)
 			}
 			var old uint64

@@ -69,7 +69,7 @@ func choose[T any](a, b []T, first uint32) {
 }
 
 // compare returns the channels in which a and b meet a condition.
-func compare[T int64 | float64](cond isa.Cond, a, b []T) (holds uint32) {
+func compare[T int32 | uint32 | int64 | float32 | float64](cond isa.Cond, a, b []T) (holds uint32) {
 	b = b[:len(a)]
 	switch cond {
 	case isa.CondGT:

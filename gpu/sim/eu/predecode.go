@@ -19,11 +19,12 @@ type op struct {
 	src       [3]operand
 	execType  isa.Type
 
-	repeatsMask bool // Gen7's SIMD32 applies 16 mask bits to both halves
-	readsState  bool // a source is a register that is computed on demand
-	writesIP    bool
-	usesAcc     bool
-	acc         operand // the implicit accumulator
+	repeatsMask    bool // Gen7's SIMD32 applies 16 mask bits to both halves
+	readsState     bool // a source is a register that is computed on demand
+	writesIP       bool
+	comparesSigned bool // as dwords
+	usesAcc        bool
+	acc            operand // the implicit accumulator
 
 	jump, park int32 // a branch's target for the thread, and for the channels that leave
 
@@ -54,6 +55,7 @@ type operand struct {
 	// Channel c is at byte at + c*step of the thread's state, or at + offsets[c].
 	// An indirect operand counts from the address in a0.
 	at, step int
+	bytes    int // from its start to its end
 	offsets  *[maxChannels]uint8
 	rowWidth int // of an indirect source with an address for each row
 	address  int // where an indirect operand's address is
@@ -212,7 +214,7 @@ func (o *op) place(from *isa.Operand, region isa.Region, swizzle uint8) (operand
 			p.offsets[c] = uint8(offset)
 		}
 	}
-	if p.kind != indirect && p.at+p.span(o.n) > limit {
+	if p.bytes = p.span(o.n); p.kind != indirect && p.at+p.bytes > limit {
 		return p, errOutsideFile
 	}
 	return p, nil
@@ -306,6 +308,8 @@ func (o *op) chooseUnit(g isa.Gen) error {
 		if o.exec = (*worker).macro; o.n > len(thread{}.macroScale[0]) || o.execType != isa.F && o.execType != isa.DF {
 			return errUnmodelled
 		}
+	case o.isPlain():
+		o.exec, o.comparesSigned = (*worker).dwords, o.compared().within(isa.D)
 	case o.execType.IsFloat():
 		o.exec = (*worker).float
 	default:

@@ -44,8 +44,14 @@ func (r *raceDetector) reset(localBytes int) {
 func (w *worker) checkRace(t *thread, o *op, channel, offset int, memory []byte, at int) {
 	m, item := w.access.message, user(w.item(t, o, channel)+1)
 	changes := m.Write && !bytes.Equal(memory, w.payload[m.data+at:][:len(memory)])
-	for i := range memory {
-		u := &w.races.uses[offset+i]
+	uses := w.races.uses[offset:][:len(memory)]
+	first := uses[0]
+	for i := range uses {
+		u := &uses[i]
+		if i > 0 && *u == first {
+			*u = uses[0] // the bytes of an element mostly share their history
+			continue
+		}
 		if u.epoch != w.races.epoch {
 			*u = use{epoch: w.races.epoch}
 		}

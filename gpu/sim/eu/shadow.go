@@ -84,6 +84,9 @@ func (w *worker) watch(t *thread, o *op, mask uint32) {
 // compilers keep narrow values in wider channels, and whole through the others.
 func (w *worker) watchArithmetic(t *thread, o *op, mask, unsure uint32) {
 	s := t.shadow
+	if unsure == 0 && s.clearIfDefined(o, mask) {
+		return
+	}
 	var marks [maxChannels]uint64
 	var undefined uint32
 	for i := range o.sources + int(bit(o.Op == isa.Mac || o.Op == isa.Mach)) {
@@ -91,7 +94,7 @@ func (w *worker) watchArithmetic(t *thread, o *op, mask, unsure uint32) {
 		if i < o.sources {
 			p = &o.src[i]
 		}
-		if p.kind == immediate || p.kind != indirect && isClear(s.regs[p.at:][:p.span(o.n)]) {
+		if p.kind == immediate || p.kind != indirect && isClear(s.regs[p.at:][:p.bytes]) {
 			continue
 		}
 		if o.Op == isa.Sel && o.Cond == isa.CondNone {
@@ -115,12 +118,33 @@ func (w *worker) watchArithmetic(t *thread, o *op, mask, unsure uint32) {
 		w.mark(t, o, &o.acc, &marks, mask, undefined)
 	}
 	if o.Op == isa.Math && o.Math == isa.MathDivMod {
-		copy(s.regs[o.dst.at+isa.RegBytes:], s.regs[o.dst.at:][:o.dst.span(o.n)])
+		copy(s.regs[o.dst.at+isa.RegBytes:], s.regs[o.dst.at:][:o.dst.bytes])
 	}
 	if o.setsFlag() || o.Op == isa.Math && o.IsMacro() {
 		flags := le.Uint64(s.regs[flagAt:]) &^ (uint64(mask) << o.flagShift())
 		le.PutUint64(s.regs[flagAt:], flags|uint64(undefined&mask)<<o.flagShift())
 	}
+}
+
+// clearIfDefined is the usual case: defined sources, and a packed destination that ends up all defined.
+func (s *shadow) clearIfDefined(o *op, mask uint32) bool {
+	if o.usesAcc || o.Op == isa.Math && o.Math >= isa.MathDivMod || o.dst.kind == indirect || o.dst.kind != discarded && o.dst.bytes != o.n*o.dst.size {
+		return false
+	}
+	for i := range o.sources {
+		if p := &o.src[i]; p.kind == indirect || !isClear(s.regs[p.at:][:p.bytes]) {
+			return false
+		}
+	}
+	if dst := s.regs[o.dst.at:][:o.dst.bytes]; mask == o.lanes {
+		clear(dst)
+	} else if !isClear(dst) {
+		return false
+	}
+	if o.setsFlag() {
+		le.PutUint64(s.regs[flagAt:], le.Uint64(s.regs[flagAt:])&^(uint64(mask)<<o.flagShift()))
+	}
+	return true
 }
 
 // spread returns the marks that a source's give to a channel's result.
@@ -186,14 +210,21 @@ func (w *worker) watchSend(t *thread, o *op, mask uint32) {
 	}
 	// Keep the payload's marks, since the reply's may overwrite them.
 	copy(w.payloadMarks[copy(w.payloadMarks[:], regs[m.firstAt:][:m.firstBytes]):], regs[m.secondAt:][:m.secondBytes])
+	w.watchedWhole = false
 	switch m.Kind {
 	case isa.MsgUntyped, isa.MsgBytes, isa.MsgScattered, isa.MsgAtomic:
-		size := 4 << bit(m.A64)
-		for mask &= lowBits(int(m.SIMD)); mask != 0; mask &= mask - 1 {
+		size, all := 4<<bit(m.A64), mask == lowBits(int(m.SIMD))
+		for mask &= lowBits(int(m.SIMD)); mask != 0 && m.writes(); mask &= mask - 1 {
 			// A compiler may load early, for channels that will not use the value.
-			if c := bits.TrailingZeros32(mask); m.writes() && getBytes(w.payloadMarks[m.addresses+c*size:], size) != 0 {
+			if c := bits.TrailingZeros32(mask); getBytes(w.payloadMarks[m.addresses+c*size:], size) != 0 {
 				w.undefined(t, o, c, "is used as an address")
 			}
+		}
+		// A buffer has no marks, so defined data and replies need no closer look.
+		data, reply := w.payloadMarks[m.data:m.firstBytes+m.secondBytes], regs[m.replyAt:][:m.replyBytes]
+		if m.Kind == isa.MsgUntyped && m.Surface < isa.SurfaceCount && isClear(data) && (all || isClear(reply)) {
+			w.watchedWhole = true
+			clear(reply)
 		}
 	case isa.MsgBlock, isa.MsgScratch:
 	default:
@@ -204,7 +235,10 @@ func (w *worker) watchSend(t *thread, o *op, mask uint32) {
 // watchElement follows one element between memory and offset at of the data or reply.
 func (w *worker) watchElement(t *thread, o *op, channel int, address uint64, memory []byte, at int) {
 	m := w.access.message
-	kept := w.memoryMarks(t, address, len(memory))
+	var kept []byte
+	if m.Surface >= isa.SurfaceCount || m.Kind == isa.MsgScratch {
+		kept = w.memoryMarks(t, address, len(memory))
+	}
 	var marks []byte
 	if m.Write || m.Kind == isa.MsgAtomic && m.Atomic.Operands() > 0 {
 		marks = w.payloadMarks[m.data+at:][:len(memory)]

@@ -115,14 +115,14 @@ func (c *clock) entries(at, bytes int) []uint64 {
 	return c.ready[at/isa.RegBytes : (at+bytes-1)/isa.RegBytes+1]
 }
 
-func (c *clock) operand(o *op, p *operand) []uint64 {
+func (c *clock) operand(p *operand) []uint64 {
 	switch p.kind {
 	case immediate:
 		return nil
 	case indirect:
 		return c.entries(addressAt, 1)
 	}
-	return c.entries(p.at, p.span(o.n))
+	return c.entries(p.at, p.bytes)
 }
 
 func (c *clock) flag(o *op) []uint64 {
@@ -170,14 +170,14 @@ func (w *worker) time(t *thread, o *op, jumped bool) uint64 {
 
 func (w *worker) timeArithmetic(c *clock, o *op) {
 	for i := range o.sources {
-		c.await(c.operand(o, &o.src[i]))
+		c.await(c.operand(&o.src[i]))
 	}
-	dst := c.operand(o, &o.dst)
+	dst := c.operand(&o.dst)
 	if !o.Has(isa.NoDDCheck) {
 		c.await(dst)
 	}
 	if o.Op == isa.Mac || o.Op == isa.Mach {
-		c.await(c.operand(o, &o.acc))
+		c.await(c.operand(&o.acc))
 	}
 	size := max(o.execType.Size(), o.dst.size)
 	busy, latency := uint64(max(o.n*size/fpuBytesPerCycle, minIssue)), uint64(aluLatency)
@@ -196,7 +196,7 @@ func (w *worker) timeArithmetic(c *clock, o *op) {
 	w.load.fpu += busy
 	c.deliver(dst, latency+busy-minIssue)
 	if o.Has(isa.AccWrite) {
-		c.deliver(c.operand(o, &o.acc), latency)
+		c.deliver(c.operand(&o.acc), latency)
 	}
 	if o.setsFlag() || o.Op == isa.Math && o.IsMacro() {
 		c.deliver(c.flag(o), latency+busy-minIssue)

@@ -64,6 +64,7 @@ type worker struct {
 	ints    [3]intRow
 	floats  [3]floatRow
 	raw     intRow
+	spare   [3]dwordRow
 	places  places
 	payload [2 * 15 * isa.RegBytes]byte
 	request ImageRequest
@@ -72,6 +73,7 @@ type worker struct {
 	observed     bool // an observer below wants every instruction
 	watching     bool
 	payloadMarks [2 * 15 * isa.RegBytes]byte
+	watchedWhole bool // the marks of the message in hand are settled
 	races        raceDetector
 	profile      []InstructionCount
 	load         load
