@@ -1,0 +1,79 @@
+package main
+
+import (
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// ctsPrograms are the programs that apply, without "test_", and their arguments.
+var ctsPrograms = []string{
+	"computeinfo", "api", "buffers", "events", "profiling", "mem_host_flags", "multiples", "non_uniform_work_group",
+	"svm", "device_timer",
+	"thread_dimensions quick_1d_explicit_local quick_2d_explicit_local quick_3d_explicit_local " +
+		"quick_1d_implicit_local quick_2d_implicit_local quick_3d_implicit_local",
+
+	"cl_get_info", "cl_read_write_images", "cl_copy_images", "cl_fill_images", "kernel_image_methods", "samplerless_reads",
+	"image_streams 1D", "image_streams 1Darray", "image_streams 2D", "image_streams 2Darray", "image_streams 3D",
+
+	"basic", "compiler", "bruteforce", "conversions", "integer_ops", "commonfns", "geometrics", "relationals", "select", "half",
+	"vectors", "contractions", "printf", "atomics", "c11_atomics", "generic_address_space", "workgroups", "subgroups", "spirv_new",
+}
+
+// The harness ends each test with its name and one of these, not always on a new line.
+var harnessResult = regexp.MustCompile(`(?m)(\w+) (passed|FAILED|test not supported|test currently not implemented)$`)
+
+func ctsJobs() (jobs []job) {
+	if *ctsDir == "" {
+		return nil
+	}
+	paths := map[string]string{}
+	check(filepath.WalkDir(*ctsDir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			paths[entry.Name()] = path
+		}
+		return err
+	}))
+	for _, line := range ctsPrograms {
+		words := strings.Fields(line)
+		program, name := words[0], "all"
+		if len(words) == 2 {
+			name = words[1]
+		}
+		jobs = append(jobs, job{"cts-" + program, name, func(s *session) verdicts {
+			if words[0] = paths["test_"+program]; words[0] == "" {
+				s.logf("%s has no test_%s", *ctsDir, program)
+				return whole(false)
+			}
+			s.dir, s.environment = filepath.Dir(words[0]), append(s.environment, "CL_WIMPY_MODE=1")
+			return harnessVerdicts(s.run(words...))
+		}})
+	}
+	return jobs
+}
+
+func harnessVerdicts(output string, ok bool) verdicts {
+	results := verdicts{}
+	for _, m := range harnessResult.FindAllStringSubmatch(output, -1) {
+		// Tests say such things of their own parts too; the harness announces a test first.
+		if strings.Contains(output, m[1]+"...") {
+			results[m[1]] = map[string]verdict{"passed": passed, "FAILED": failed, "test not supported": skipped,
+				"test currently not implemented": skipped}[m[2]]
+		}
+	}
+	return results.ofProcess(ok, strings.Contains(output, "\nFAILED "))
+}
+
+// ofProcess adds a failure of the job itself if the process failed other than by
+// reaching its summary of failed tests: by a crash or the time limit.
+func (v verdicts) ofProcess(ok, summarised bool) verdicts {
+	explained := false
+	for _, result := range v {
+		explained = explained || result == failed && summarised
+	}
+	if len(v) == 0 || !ok && !explained {
+		v[""] = whole(ok)[""]
+	}
+	return v
+}
