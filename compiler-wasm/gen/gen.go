@@ -1,5 +1,5 @@
 // Package gen is the back end: it turns optimised kernels into a program binary.
-// Each stage is a package beneath it, and [Generator.Kernel] runs them in order.
+// Each stage is a package beneath it, and translate runs them in order.
 package gen
 
 import (
@@ -61,14 +61,39 @@ func New(d *device.Device, m *ir.Module, options Options) *Generator {
 	}
 }
 
-// Kernel adds a kernel, given its optimised function.
+// Kernel adds a kernel, given its optimised function. If the best way to
+// translate it does not fit the hardware, it tries again in a humbler one.
 func (g *Generator) Kernel(kernel *ir.Kernel, f *ir.Func) (abi.KernelReport, error) {
-	lowered, err := g.translate(kernel, f, true)
-	if errors.Is(err, errCrowded) {
-		lowered, err = g.translate(kernel, f, false)
+	const firstReach, leastReach = 6000, 200
+	g.lowerer.UseRegisters, g.plan.Reach = true, 0
+	for {
+		report, err := g.translate(kernel, f)
+		switch tooFar := errors.Is(err, isa.ErrJumpTooFar); {
+		case errors.Is(err, errCrowded):
+			g.lowerer.UseRegisters = false
+		case tooFar && g.plan.Reach == 0:
+			g.plan.Reach = firstReach
+		case tooFar && g.plan.Reach > leastReach:
+			g.plan.Reach /= 3
+		default:
+			return report, err
+		}
+	}
+}
+
+func (g *Generator) translate(kernel *ir.Kernel, f *ir.Func) (report abi.KernelReport, err error) {
+	g.Stage = "lower"
+	lowered, err := g.lowerer.Lower(kernel, f)
+	if err == nil {
+		err = g.check(lowered.Func)
 	}
 	if err != nil {
-		return abi.KernelReport{}, err
+		return report, err
+	}
+	g.Stage = "flow"
+	g.plan.Make(lowered.Func)
+	if err := g.allocate(kernel, lowered); err != nil {
+		return report, err
 	}
 	scratch := g.code.SpillBytes + int(lowered.PrivateBytes)*g.code.Width
 	if g.device.Gen == device.Gen7 {
@@ -82,28 +107,13 @@ func (g *Generator) Kernel(kernel *ir.Kernel, f *ir.Func) (abi.KernelReport, err
 		err = isa.ValidateCode(isa.Target{Gen: isa.Gen(g.device.Gen), LowPower: g.device.Restricted64}, code.Bytes)
 	}
 	if err != nil {
-		return abi.KernelReport{}, err
+		return report, err
 	}
 	g.Program.Kernels = append(g.Program.Kernels, g.describe(kernel, lowered, &code, scratch))
 	return abi.KernelReport{
 		Name: kernel.Name, SIMD: uint32(g.code.Width), Instructions: uint32(code.Instructions), Registers: uint32(g.code.Registers),
 		SpillBytes: uint32(g.code.SpillBytes), LocalBytes: lowered.Interface.Env.LocalBytes,
 	}, nil
-}
-
-// translate takes a kernel as far as allocated code.
-func (g *Generator) translate(kernel *ir.Kernel, f *ir.Func, arraysInRegisters bool) (*lower.Kernel, error) {
-	g.Stage, g.lowerer.UseRegisters = "lower", arraysInRegisters
-	lowered, err := g.lowerer.Lower(kernel, f)
-	if err == nil {
-		err = g.check(lowered.Func)
-	}
-	if err != nil {
-		return nil, err
-	}
-	g.Stage = "flow"
-	g.plan.Make(lowered.Func)
-	return lowered, g.allocate(kernel, lowered)
 }
 
 // Finish completes the program's data. Nothing may be added afterwards.

@@ -36,6 +36,10 @@ type Use struct {
 
 // A Plan is the result for one function. It keeps its storage for the next.
 type Plan struct {
+	// Reach, unless 0, is how many instructions may lie between Islands, which are positions.
+	Reach   int
+	Islands []int32
+
 	ir.CFG
 	// Position is each block's index in Order.
 	Position []int32
@@ -56,8 +60,14 @@ type Plan struct {
 
 // Make plans f, whose loops are reducible and have one latch each.
 func (p *Plan) Make(f *ir.Func) {
-	p.f = f
+	p.f, p.Islands = f, p.Islands[:0]
+	if p.Reach > 0 {
+		p.splitLongBlocks()
+	}
 	p.order()
+	if p.Reach > 0 {
+		p.placeIslands()
+	}
 	p.findDivergence()
 	p.spread()
 	p.countUses()
@@ -106,7 +116,8 @@ func (p *Plan) Exits(f *ir.Func, b ir.BlockID) (conditional, always int32) {
 		near, far = far, near
 	}
 	// Lanes that a backward branch leaves behind wait right after it, so that must be their target.
-	if here := p.Position[b]; near <= here && (far == here+1 || !p.Divergent[f.Blocks[b].Terminator()]) {
+	here := p.Position[b]
+	if near <= here && (!p.Divergent[f.Blocks[b].Terminator()] || far == here+1 && p.IslandAfter(near) == p.IslandAfter(here)) {
 		return near, far
 	}
 	return far, near

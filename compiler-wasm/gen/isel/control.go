@@ -21,24 +21,26 @@ func (s *Selector) enter() {
 		s.hoisting.start, s.hoisting.last = len(s.p.Insts), place.LoopEnd
 	}
 	s.mark(entryOf(s.position))
-	if place.Join {
-		s.join()
+	if s.flow.IslandAfter(s.position-1) == s.position {
+		s.island()
+	}
+	switch {
+	case place.Join && place.NextJoin != flow.None:
+		s.join(entryOf(place.NextJoin))
+	case place.Join:
+		after := s.p.NewLabel()
+		s.join(after)
+		s.mark(after)
 	}
 }
 
 // join wakes the lanes that wait here. If none runs, it hops to the next place where some wait.
-func (s *Selector) join() {
+func (s *Selector) join(next mach.Label) {
 	op := isa.Join
 	if s.gen < isa.Gen8 {
 		op = isa.Endif
 	}
-	if next := s.flow.Places[s.position].NextJoin; next != flow.None {
-		s.put(s.branch(op, entryOf(next), entryOf(next)))
-		return
-	}
-	after := s.p.NewLabel()
-	s.put(s.branch(op, after, after))
-	s.mark(after)
+	s.put(s.branch(op, next, next))
 }
 
 func (s *Selector) branch(op isa.Opcode, jip, uip mach.Label) mach.Inst {
@@ -70,27 +72,35 @@ func (s *Selector) leave(b ir.BlockID, in *ir.Inst) {
 
 // jump sends the lanes for which a predicate holds, or all, to a position.
 func (s *Selector) jump(to int32, when *predicate, divergent bool) {
-	target, nextJoin := entryOf(to), entryOf(s.flow.Places[s.position].NextJoin)
-	var in mach.Inst
+	target := entryOf(to)
 	switch {
 	case !s.flow.Parks(s.position, to, divergent):
-		in = mach.Inst{Op: isa.Jmpi, Size: 1, Options: isa.NoMask, JIP: target, UIP: target}
+		s.putWhen(mach.Inst{Op: isa.Jmpi, Size: 1, Options: isa.NoMask, JIP: target, UIP: target}, when)
 	case to <= s.position:
-		in = s.branch(isa.While, target, target)
-	case s.gen < isa.Gen8:
-		// Gen7 has no goto, but the manual gives cont the same effect on each lane.
-		in = s.branch(isa.Cont, nextJoin, target)
+		s.putWhen(s.branch(isa.While, target, target), when)
 	default:
-		// Goto's predicate names the lanes that stay.
-		in = s.branch(isa.Goto, nextJoin, target)
-		stay := predicate{flag: s.spareFlag}
-		if when != nil {
-			stay = when.not()
-		} else {
-			s.move(s.spareBits(), mach.Imm(isa.UW, 0))
-		}
-		when = &stay
+		s.park(entryOf(s.flow.Places[s.position].NextJoin), s.stopFor(to), when)
 	}
+}
+
+// park stops lanes until the thread reaches a label. If none is left, it goes on at the next join.
+func (s *Selector) park(nextJoin, until mach.Label, when *predicate) {
+	if s.gen < isa.Gen8 {
+		// Gen7 has no goto, but the manual gives cont the same effect on each lane.
+		s.putWhen(s.branch(isa.Cont, nextJoin, until), when)
+		return
+	}
+	// Goto's predicate names the lanes that stay.
+	stay := predicate{flag: s.spareFlag}
+	if when != nil {
+		stay = when.not()
+	} else {
+		s.move(s.spareBits(), mach.Imm(isa.UW, 0))
+	}
+	s.putWhen(s.branch(isa.Goto, nextJoin, until), &stay)
+}
+
+func (s *Selector) putWhen(in mach.Inst, when *predicate) {
 	if when != nil {
 		when.apply(&in)
 	}

@@ -48,6 +48,7 @@ type Selector struct {
 	// payload holds the virtual register of each general register that arrives filled.
 	payload [isa.RegCount]mach.Reg
 
+	relays []relay
 	arrays []mach.Operand
 	// laneOffsets is four times each lane's number.
 	laneOffsets mach.Operand
