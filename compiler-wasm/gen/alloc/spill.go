@@ -48,6 +48,10 @@ func (a *Allocator) insertSpills(m *mentions, cuts []int32, budget int32) {
 			pressure += a.p.Regs[r].Bytes
 			if cuts[r] != resident {
 				s.homes[r] = home{slot: s.takeSlot(r), copy: r}
+				if in.Op == mach.Mark && cuts[r] > i {
+					// Lanes that leave this loop early must keep their part of what is saved in it.
+					s.out = append(s.out, mach.Inst{Op: mach.Define, Operands: [4]mach.Operand{{Kind: mach.Virtual, Bits: uint32(r)}}})
+				}
 			}
 		}
 		for r := cutting.head[i]; r != 0; r = cutting.next[r] {
@@ -171,8 +175,12 @@ func (s *spiller) save(r mach.Reg) {
 	}
 }
 
-// maxTransfer is the most registers that one scratch message moves on every generation.
-const maxTransfer = 4
+const (
+	// maxTransfer is the most registers that one scratch message moves on every generation.
+	maxTransfer = 4
+	// Ivy Bridge drops messages whose offset is past 12 KiB, so there the header's pointer moves in steps of this many registers.
+	gen7Step = 256
+)
 
 // transfer moves a copy to or from its slot.
 func (s *spiller) transfer(h *home, write bool) {
@@ -180,20 +188,36 @@ func (s *spiller) transfer(h *home, write bool) {
 	total := int(s.p.Regs[h.copy].Bytes / isa.RegBytes)
 	for done := 0; done < total; {
 		n := min(1<<(bits.Len(uint(total-done))-1), maxTransfer)
-		part, slot := whole.Plus(done*isa.RegBytes), int(h.slot)+done
-		switch {
-		case !write:
-			s.out = append(s.out, mach.Send(s.gen, isa.ScratchRead(slot, n), part, mach.R0, mach.Operand{}))
-		case s.gen >= isa.Gen9:
-			s.out = append(s.out, mach.Send(s.gen, isa.ScratchWrite(slot, n), mach.Operand{}, mach.R0, part))
-		default:
-			payload := s.p.NewReg(mach.RegInfo{Bytes: int32(1+n) * isa.RegBytes, Uniform: true}, isa.UD)
-			s.out = append(s.out, mach.CopyRegister(payload, mach.R0))
-			for k := range n {
-				s.out = append(s.out, mach.CopyRegister(payload.Plus((1+k)*isa.RegBytes), part.Plus(k*isa.RegBytes)))
-			}
-			s.out = append(s.out, mach.Send(s.gen, isa.ScratchWrite(slot, n), mach.Operand{}, payload, mach.Operand{}))
-		}
+		s.message(whole.Plus(done*isa.RegBytes), int(h.slot)+done, n, write)
 		done += n
 	}
+}
+
+func (s *spiller) message(registers mach.Operand, slot, n int, write bool) {
+	header, skipped, inline := mach.R0, 0, 0
+	if s.gen == isa.Gen7 {
+		skipped = slot - slot%gen7Step
+	}
+	if write && s.gen < isa.Gen9 {
+		inline = n // with no split sends, the data must follow the header
+	}
+	if skipped+inline > 0 {
+		header = s.p.NewReg(mach.RegInfo{Bytes: int32(1+inline) * isa.RegBytes, Uniform: true}, isa.UD)
+		s.out = append(s.out, mach.CopyRegister(header, mach.R0))
+	}
+	if skipped > 0 {
+		pointer := header.Plus(int(mach.ScratchPointer.Offset)).WithStride(0)
+		s.out = append(s.out, mach.Scalar(isa.Add, pointer, pointer, mach.Imm(isa.UD, uint32(skipped*isa.RegBytes))))
+	}
+	for k := range inline {
+		s.out = append(s.out, mach.CopyRegister(header.Plus((1+k)*isa.RegBytes), registers.Plus(k*isa.RegBytes)))
+	}
+	var reply, data mach.Operand
+	m := isa.ScratchRead(slot-skipped, n)
+	if m.Write = write; !write {
+		reply = registers
+	} else if inline == 0 {
+		data = registers
+	}
+	s.out = append(s.out, mach.Send(s.gen, m, reply, header, data))
 }

@@ -27,8 +27,8 @@ type SymbolUse struct {
 const immediateAt = 12
 
 type branch struct {
-	at       int32
-	jip, uip mach.Label
+	at int32
+	in *mach.Inst
 }
 
 type emitter struct {
@@ -55,11 +55,26 @@ func Encode(p *mach.Program, gen isa.Gen) (Code, error) {
 		}
 	}
 	for _, b := range e.branches {
-		if err := isa.Patch(e.Bytes[b.at:], gen, e.labels[b.jip]-b.at, e.labels[b.uip]-b.at); err != nil {
+		if err := e.patch(b); err != nil {
 			return Code{}, err
 		}
 	}
 	return e.Code, e.err
+}
+
+func (e *emitter) patch(b branch) error {
+	code, distance := e.Bytes[b.at:], e.labels[b.in.JIP]-b.at
+	err := isa.Patch(code, e.gen, distance, e.labels[b.in.UIP]-b.at)
+	if err == nil || b.in.Op != isa.Jmpi {
+		return err
+	}
+	// Ivy Bridge's jmpi has a short reach, but adding to the instruction pointer has not.
+	ip := isa.Arch(isa.RegIP, 0, isa.UD)
+	_, err = isa.Encode(code[:0], e.gen, &isa.Inst{
+		Op: isa.Add, ExecSize: 1, Pred: b.in.Pred, Flag: b.in.Flag, Options: b.in.Options | isa.Switch | isa.NoCompact,
+		Dst: ip, Src: [3]isa.Operand{ip, isa.Imm(isa.D, uint64(distance))},
+	})
+	return err
 }
 
 func (e *emitter) instruction(in *mach.Inst) {
@@ -72,7 +87,7 @@ func (e *emitter) instruction(in *mach.Inst) {
 		Cond: in.Cond, Math: in.Math, SFID: in.SFID, Options: in.Options,
 	}
 	if in.IsBoundary() {
-		e.branches = append(e.branches, branch{int32(len(e.Bytes)), in.JIP, in.UIP})
+		e.branches = append(e.branches, branch{int32(len(e.Bytes)), in})
 		e.encode(&out)
 		return
 	}

@@ -18,12 +18,9 @@ func (p *Program) SpreadScratch(bytes int) {
 		return
 	}
 	step := p.Farewell().WithStride(0)
-	scalar := func(op isa.Opcode, dst, a, b Operand) Inst {
-		return Inst{Op: op, Size: 1, Options: isa.NoMask, Operands: [4]Operand{dst, a, b}}
-	}
 	p.Insts = slices.Insert(p.Insts, 0,
-		scalar(isa.And, step, ScratchPointer, Imm(isa.UD, idMask)),
-		scalar(isa.Mul, step, step, Imm(isa.UW, uint32(excess))),
-		scalar(isa.Shl, step, step, Imm(isa.UD, unitShift)),
-		scalar(isa.Add, ScratchPointer, ScratchPointer, step))
+		Scalar(isa.And, step, ScratchPointer, Imm(isa.UD, idMask)),
+		Scalar(isa.Mul, step, step, Imm(isa.UW, uint32(excess))),
+		Scalar(isa.Shl, step, step, Imm(isa.UD, unitShift)),
+		Scalar(isa.Add, ScratchPointer, ScratchPointer, step))
 }

@@ -29,3 +29,8 @@ func CopyRegister(dst, src Operand) Inst {
 func (p *Program) Farewell() Operand {
 	return p.NewReg(RegInfo{Bytes: isa.RegBytes, At: lastRegister * isa.RegBytes, Uniform: true, Fixed: true}, isa.UD)
 }
+
+// Scalar is an unmasked instruction over one channel.
+func Scalar(op isa.Opcode, dst, a, b Operand) Inst {
+	return Inst{Op: op, Size: 1, Options: isa.NoMask, Operands: [4]Operand{dst, a, b}}
+}
