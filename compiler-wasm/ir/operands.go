@@ -72,6 +72,10 @@ const (
 	NumImageProperties
 )
 
+// ImageRow, as the Aux of an ImageLoad or ImageStore, makes the sub-group move raw bytes: a dword
+// for each lane, as the first component, from byte x of row y. All lanes give the same x and y.
+const ImageRow = 1
+
 // ArgAux is the Aux of an Arg that reads argument index at a byte offset.
 func ArgAux(index int, offset int64) int64 { return int64(index)<<32 | offset }
 

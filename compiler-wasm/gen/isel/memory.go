@@ -101,6 +101,10 @@ func (s *Selector) readBlock(v ir.Value, m lower.Message, offset ir.Value) {
 // image emits a sampler or typed message.
 func (s *Selector) image(v ir.Value, in *ir.Inst) {
 	m, args := lower.MessageOf(in), s.f.Args(v)
+	if m.Row {
+		s.imageRow(v, m, args)
+		return
+	}
 	// Before Gen9 the sampler must be told the level: first when it filters, else second.
 	levelAt, op := -1, isa.SampleLZ
 	switch {

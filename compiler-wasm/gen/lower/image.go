@@ -50,6 +50,8 @@ func (l *Lowerer) image(v ir.Value, in *ir.Inst) ir.Value {
 		return l.argumentDword(imageProperties[in.Aux], image)
 	}
 	m := Message{Surface: l.surface(image), Coordinates: imageShapes[l.argument(image).Shape].coordinates}
+	m.Row = in.Aux == ir.ImageRow
+	l.KnowsLanes = l.KnowsLanes || m.Row
 	if args = args[1:]; in.Op == ir.OpSample {
 		m.Sampler, args = l.sampler(args[0]), args[1:]
 	}

@@ -19,6 +19,8 @@ type Message struct {
 	Wide    bool
 	// InRegisters makes it no message at all, but an access to an Array.
 	InRegisters bool
+	// Row is ir.ImageRow.
+	Row bool
 	// Dwords counts aligned dwords. If it is 0, the message moves Bytes bytes.
 	Dwords, Bytes        uint8
 	Atomic               ir.AtomicOp
@@ -34,6 +36,9 @@ func (m Message) aux() int64 {
 	if m.InRegisters {
 		aux |= 1 << 29
 	}
+	if m.Row {
+		aux |= 1 << 30
+	}
 	return aux
 }
 
@@ -42,7 +47,8 @@ func MessageOf(in *ir.Inst) Message {
 	aux := in.Aux
 	return Message{
 		Surface: uint8(aux), Dwords: uint8(aux >> 8 & 15), Bytes: uint8(aux >> 12 & 15), Atomic: ir.AtomicOp(aux >> 16 & 15),
-		Sampler: uint8(aux >> 20 & 15), Coordinates: uint8(aux >> 24 & 15), Wide: aux>>28&1 != 0, InRegisters: aux>>29 != 0,
+		Sampler: uint8(aux >> 20 & 15), Coordinates: uint8(aux >> 24 & 15), Wide: aux>>28&1 != 0, InRegisters: aux>>29&1 != 0,
+		Row: aux>>30&1 != 0,
 	}
 }
 

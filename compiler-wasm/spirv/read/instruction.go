@@ -128,6 +128,10 @@ func (r *reader) readInstruction(in spirv.Inst) {
 		r.readBlockRead(in)
 	case spirv.OpSubgroupBlockWriteINTEL:
 		r.readBlockWrite(in)
+	case spirv.OpSubgroupImageBlockReadINTEL:
+		r.readImageBlockRead(in)
+	case spirv.OpSubgroupImageBlockWriteINTEL:
+		r.readImageBlockWrite(in)
 
 	default:
 		r.fail("this instruction is not supported here")
