@@ -199,9 +199,7 @@ func (b *Builder) pure(in *ir.Inst, reuse ir.Value) ir.Value {
 func (b *Builder) number(in *ir.Inst, v ir.Value) ir.Value {
 	f := b.f
 	slot := b.slotFor(in)
-	if *slot == 0 {
-		b.numNumbered++
-	} else if old := &f.Insts[*slot]; old.Block == b.block || b.dominates(old.Block) {
+	if old := &f.Insts[*slot]; *slot != 0 && (old.Block == b.block || b.dominates(old.Block)) {
 		old.Flags &= in.Flags
 		return *slot
 	}
@@ -213,11 +211,15 @@ func (b *Builder) number(in *ir.Inst, v ir.Value) ir.Value {
 	}
 	block := &f.Blocks[b.block]
 	block.Insts = append(block.Insts, v)
+	b.remember(slot, v)
+	return v
+}
+
+func (b *Builder) remember(slot *ir.Value, v ir.Value) {
 	*slot = v
-	if 2*b.numNumbered > len(b.numbered) {
+	if b.numNumbered++; 2*b.numNumbered > len(b.numbered) {
 		b.growNumbered()
 	}
-	return v
 }
 
 func (b *Builder) slotFor(in *ir.Inst) *ir.Value {

@@ -1,6 +1,10 @@
 package opt
 
-import "clhost/compiler-wasm/ir"
+import (
+	"slices"
+
+	"clhost/compiler-wasm/ir"
+)
 
 // Lanes that disagree run both arms of a branch anyway, and pay for parting and
 // meeting again. So short arms without effects are cheaper run by all.
@@ -43,15 +47,39 @@ func (o *Optimizer) flatten() {
 	}
 }
 
-// armCost is the cost of running one of head's successors unconditionally.
-func (o *Optimizer) armCost(head, arm ir.BlockID) int {
+// pairedStores matches arms that both end by storing alike into one object, as in "if (c) a[i] = x; else a[i] = y;".
+func pairedStores(f *ir.Func, arms [2]ir.BlockID) (stores [2]ir.Value, ok bool) {
+	var found [2]ir.Value
+	for i, arm := range arms {
+		block := &f.Blocks[arm]
+		if len(block.Insts) < 2 || len(block.Preds) != 1 || f.Insts[block.Terminator()].Op != ir.OpJump {
+			return stores, false
+		}
+		found[i] = block.Insts[len(block.Insts)-2]
+	}
+	x, y := &f.Insts[found[0]], &f.Insts[found[1]]
+	if x.Op != ir.OpStore || y.Op != ir.OpStore || x.Flags|y.Flags != 0 || x.Access != y.Access || x.Aux != y.Aux ||
+		f.Insts[x.Args[1]].Type != f.Insts[y.Args[1]].Type || !sameExpression(f, x.Args[0], y.Args[0], offsetReach) {
+		return stores, false
+	}
+	return found, true
+}
+
+func sameExpression(f *ir.Func, v, w ir.Value, depth int) bool {
+	x, y := &f.Insts[v], &f.Insts[w]
+	return v == w || depth > 0 && x.Op == y.Op && x.Type == y.Type && x.Aux == y.Aux && x.Op.Is(ir.Pure) &&
+		sameExpression(f, x.Args[0], y.Args[0], depth-1) && sameExpression(f, x.Args[1], y.Args[1], depth-1) && x.Args[2] == y.Args[2]
+}
+
+// armCost is the cost of running one of head's successors unconditionally, but for one instruction.
+func (o *Optimizer) armCost(head, arm ir.BlockID, except ir.Value) int {
 	f, block := o.f, &o.f.Blocks[arm]
 	if len(block.Preds) != 1 || len(block.Insts) > 2*flattenBudget || o.cfg.LoopOf[arm] != o.cfg.LoopOf[head] {
 		return tooCostly
 	}
 	total := 0
 	for _, v := range block.Insts[:len(block.Insts)-1] {
-		if !f.Insts[v].Op.Is(ir.Pure) {
+		if !f.Insts[v].Op.Is(ir.Pure) && v != except {
 			return tooCostly
 		}
 		total += cost(&f.Insts[v])
@@ -74,10 +102,11 @@ func selectCost(f *ir.Func, yes, no, to ir.BlockID) int {
 func (o *Optimizer) flattenArms(head ir.BlockID) bool {
 	f := o.f
 	ends, targets, total := [2]ir.BlockID{head, head}, f.Blocks[head].Succs, 0
+	stores, paired := pairedStores(f, targets)
 	for i, arm := range targets {
 		if succs := f.Blocks[arm].Succs; len(f.Blocks[arm].Preds) == 1 && succs[0] != ir.NoBlock && succs[1] == ir.NoBlock {
 			ends[i], targets[i] = arm, succs[0]
-			total += o.armCost(head, arm)
+			total += o.armCost(head, arm, stores[i])
 		}
 	}
 	join := targets[0]
@@ -86,10 +115,16 @@ func (o *Optimizer) flattenArms(head ir.BlockID) bool {
 	}
 	branch := f.Insts[f.Blocks[head].Terminator()]
 	dropTerminator(f, head)
-	for _, arm := range ends {
+	for i, arm := range ends {
 		if arm != head {
+			f.Blocks[arm].Insts = slices.DeleteFunc(f.Blocks[arm].Insts, func(v ir.Value) bool { return v == stores[i] })
 			speculate(f, arm, head)
 		}
+	}
+	if paired {
+		store := f.Insts[stores[0]]
+		store.Args[1] = choose(f, head, &branch, store.Args[1], f.Insts[stores[1]].Args[1])
+		f.Append(head, store)
 	}
 	mergeEdges(f, head, &branch, ends, join)
 	f.Append(head, ir.Inst{Op: ir.OpJump, Loc: branch.Loc})
@@ -109,7 +144,7 @@ func (o *Optimizer) flattenChain(head ir.BlockID, side int) bool {
 	if succs[1] == ir.NoBlock || succs[0] != shared && succs[1] != shared {
 		return false
 	}
-	if total := o.armCost(head, arm); total > chainBudget || total+selectCost(f, head, arm, shared) > chainBudget {
+	if total := o.armCost(head, arm, 0); total > chainBudget || total+selectCost(f, head, arm, shared) > chainBudget {
 		return false
 	}
 	first, second := f.Insts[f.Blocks[head].Terminator()], f.Insts[f.Blocks[arm].Terminator()]
@@ -120,10 +155,9 @@ func (o *Optimizer) flattenChain(head ir.BlockID, side int) bool {
 	speculate(f, arm, head)
 	mergeEdges(f, head, &first, ends, shared)
 	// Where the first test skipped the second, the second now gives the answer that leads to shared.
-	skipped := f.Const(ir.Bool, 1-sharedSide)
-	choice := ir.Inst{Op: ir.OpSelect, Type: ir.Bool, Args: [3]ir.Value{first.Args[0], skipped, skipped}, Loc: first.Loc}
-	choice.Args[1+side] = second.Args[0]
-	second.Args[0] = f.Append(head, choice)
+	var answers [2]ir.Value
+	answers[side], answers[1-side] = second.Args[0], f.Const(ir.Bool, 1-sharedSide)
+	second.Args[0] = choose(f, head, &first, answers[0], answers[1])
 	f.Append(head, second)
 	f.Blocks[head].Succs = succs
 	f.Blocks[onward].Preds[f.Blocks[onward].PredIndex(arm)] = head
@@ -144,11 +178,13 @@ func mergeEdges(f *ir.Func, head ir.BlockID, branch *ir.Inst, ends [2]ir.BlockID
 	i, j := f.Blocks[to].PredIndex(ends[0]), f.Blocks[to].PredIndex(ends[1])
 	for _, phi := range f.Phis(to) {
 		if args := f.Args(phi); args[i] != args[j] {
-			args[i] = f.Append(head, ir.Inst{
-				Op: ir.OpSelect, Type: f.Insts[phi].Type, Args: [3]ir.Value{branch.Args[0], args[i], args[j]}, Loc: branch.Loc,
-			})
+			args[i] = choose(f, head, branch, args[i], args[j])
 		}
 	}
 	f.Blocks[to].Preds[i] = head
 	f.RemovePred(to, j)
+}
+
+func choose(f *ir.Func, b ir.BlockID, branch *ir.Inst, yes, no ir.Value) ir.Value {
+	return f.Append(b, ir.Inst{Op: ir.OpSelect, Type: f.Insts[yes].Type, Args: [3]ir.Value{branch.Args[0], yes, no}, Loc: branch.Loc})
 }

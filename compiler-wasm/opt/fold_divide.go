@@ -2,6 +2,7 @@ package opt
 
 import (
 	"math/bits"
+	"slices"
 
 	"clhost/compiler-wasm/ir"
 )
@@ -92,4 +93,32 @@ func (b *Builder) signedQuotient(x ir.Value, d int64) ir.Value {
 		high = b.Binary(ir.OpAdd, high, x)
 	}
 	return b.Binary(ir.OpAdd, b.BinaryConst(ir.OpShrS, high, shift-32), b.BinaryConst(ir.OpShrU, x, 31))
+}
+
+// shareDivision makes x%y into x - x/y*y where x/y is needed too, whichever comes first.
+func (b *Builder) shareDivision(in *ir.Inst) ir.Value {
+	const remainderOf = ir.OpRemS - ir.OpDivS
+	f, x, y, partner := b.f, in.Args[0], in.Args[1], *in
+	if partner.Op += remainderOf; in.Op >= ir.OpRemS {
+		partner.Op = in.Op - remainderOf
+	}
+	other := *b.slotFor(&partner)
+	if b.rules.Lowered || other == 0 || !b.dominates(f.Insts[other].Block) {
+		return 0
+	}
+	if in.Op >= ir.OpRemS {
+		return b.Binary(ir.OpSub, x, b.Binary(ir.OpMul, other, y))
+	}
+	rem := f.Insts[other]
+	quotient := f.NewValue(ir.Inst{Op: in.Op, Type: in.Type, Args: in.Args, Block: rem.Block, Loc: rem.Loc})
+	product := f.NewValue(ir.Inst{Op: ir.OpMul, Type: in.Type, Args: [3]ir.Value{y, quotient}, Block: rem.Block, Loc: rem.Loc})
+	f.Insts[other].Op, f.Insts[other].Args[1] = ir.OpSub, product
+	list := &f.Blocks[rem.Block].Insts
+	at := len(*list) - 1
+	for (*list)[at] != other {
+		at--
+	}
+	*list = slices.Insert(*list, at, quotient, product)
+	b.remember(b.slotFor(in), quotient)
+	return quotient
 }

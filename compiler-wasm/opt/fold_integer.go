@@ -41,6 +41,7 @@ func (b *Builder) foldInteger(in, x, y *ir.Inst) ir.Value {
 		if b.nonNegative(in.Args[1]) && b.nonNegative(in.Args[0]) {
 			return b.Binary(unsignedOf[op], in.Args[0], in.Args[1])
 		}
+		return b.shareDivision(in)
 	case ir.OpDivU, ir.OpRemU:
 		if y.Op == ir.OpShl && b.isConst(y.Args[0], 1) {
 			if op == ir.OpDivU {
@@ -48,6 +49,7 @@ func (b *Builder) foldInteger(in, x, y *ir.Inst) ir.Value {
 			}
 			return b.Binary(ir.OpAnd, in.Args[0], b.BinaryConst(ir.OpSub, in.Args[1], 1))
 		}
+		return b.shareDivision(in)
 	case ir.OpAbs:
 		if b.nonNegative(in.Args[0]) {
 			return in.Args[0]
@@ -195,6 +197,9 @@ func (b *Builder) foldBitwise(in, x, y *ir.Inst) ir.Value {
 		case op != ir.OpXor && (y.Op == ir.OpAnd || y.Op == ir.OpOr): // a & (a | b)
 			return left
 		}
+	}
+	if op == ir.OpOr && x.Op == y.Op && (x.Op == ir.OpLtS || x.Op == ir.OpLtU) && x.Args[0] == y.Args[1] && x.Args[1] == y.Args[0] {
+		return b.Binary(ir.OpNe, x.Args[0], x.Args[1])
 	}
 	if x.Op == y.Op && (x.Op == ir.OpZExt || x.Op == ir.OpSExt) {
 		if from := b.inst(x.Args[0]).Type; from == b.inst(y.Args[0]).Type && (from == ir.Bool || from == ir.I32) {

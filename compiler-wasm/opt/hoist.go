@@ -17,20 +17,24 @@ const (
 	worthARegister = 8
 	// rarePathAllowance is how many per-lane instructions may move out of a conditional block.
 	rarePathAllowance = 4
-	// maxStoresChecked bounds the stores that a load is compared with.
-	maxStoresChecked = 64
+	// maxAccessesChecked bounds the loads, and the stores, that a load is compared with.
+	maxAccessesChecked = 64
 )
 
 type hoister struct {
 	*Optimizer
-	facts  []hoistFacts
-	loop   ir.LoopID
-	stamp  int32
-	stores []ir.Value
+	facts         []hoistFacts
+	loop          ir.LoopID
+	stamp         int32
+	loads, stores []ir.Value
+	// unlisted says that the loop reads memory other than by its listed loads.
+	unlisted bool
 	// clobbered are the memories that the loop changes other than by its listed stores.
 	clobbered memories
+	// exits are the blocks that can end a trip.
 	exits     []ir.BlockID
 	invariant []ir.Value
+	late      []lateStore
 }
 
 // hoistFacts describes a value. The stamps tell for which loop each fact holds.
@@ -55,7 +59,11 @@ func (o *Optimizer) hoist() {
 			h.choose(h.markUses())
 			h.moveInvariants()
 		}
+		if len(h.stores) > 0 {
+			h.carryAccumulators()
+		}
 	}
+	h.placeLateStores()
 }
 
 // findVarying estimates which values differ among lanes. It takes a phi of a
@@ -83,18 +91,23 @@ func (h *hoister) findVarying() {
 
 func (h *hoister) survey() {
 	f := h.f
-	h.stores, h.exits, h.clobbered = h.stores[:0], h.exits[:0], 0
+	h.loads, h.stores, h.exits, h.clobbered, h.unlisted = h.loads[:0], h.stores[:0], h.exits[:0], 0, false
 	for _, b := range h.cfg.Blocks(h.loop) {
 		for _, v := range f.Blocks[b].Insts {
-			if in := &f.Insts[v]; in.Op == ir.OpStore && len(h.stores) < maxStoresChecked {
+			switch in := &f.Insts[v]; {
+			case in.Op == ir.OpStore && len(h.stores) < maxAccessesChecked:
 				h.stores = append(h.stores, v)
-			} else if in.Op >= ir.OpStore {
+			case in.Op == ir.OpLoad && len(h.loads) < maxAccessesChecked:
+				h.loads = append(h.loads, v)
+			case in.Op >= ir.OpLoad:
 				h.clobbered |= writtenBy(in)
+				h.unlisted = h.unlisted || in.Op == ir.OpLoad
 			}
 		}
 		for _, succ := range f.Blocks[b].Successors() {
 			if !h.cfg.Contains(h.loop, succ) || succ == h.cfg.Loops[h.loop].Header {
 				h.exits = append(h.exits, b)
+				break
 			}
 		}
 	}
@@ -130,7 +143,7 @@ func (h *hoister) findInvariants() {
 				}
 			}
 			if in.Op == ir.OpLoad {
-				if total = worthARegister; !h.canHoistLoad(in) {
+				if total = worthARegister; !h.alwaysLoads(in) || len(h.overlapping(h.stores, in)) > 0 {
 					continue
 				}
 			}
@@ -143,19 +156,13 @@ func (h *hoister) findInvariants() {
 	}
 }
 
-// canHoistLoad reports whether the first trip is sure to do a load, and no trip changes what it reads.
-func (h *hoister) canHoistLoad(load *ir.Inst) bool {
-	space := load.Access.Space()
-	if load.Flags&ir.Volatile != 0 || h.clobbered&memoriesOf(space) != 0 {
+// alwaysLoads reports whether every trip does a load, and only the listed stores can change what it reads.
+func (h *hoister) alwaysLoads(load *ir.Inst) bool {
+	if load.Flags&ir.Volatile != 0 || h.clobbered&memoriesOf(load.Access.Space()) != 0 {
 		return false
 	}
 	for _, exit := range h.exits {
 		if !h.cfg.Dominates(load.Block, exit) {
-			return false
-		}
-	}
-	for _, v := range h.stores {
-		if store := &h.f.Insts[v]; store.Access.Space() == space && h.mayOverlap(h.f, store, load) {
 			return false
 		}
 	}

@@ -144,7 +144,8 @@ func (a *author) freshValue(t ir.Type, depth int) ir.Value {
 		return a.emit(ir.OpShl+ir.Op(a.IntN(4)), t, a.value(t, depth-1), count)
 	case n == 14 && t != ir.I64:
 		divisor := a.emit(ir.OpMaxU, t, pick(a, a.constant(t), a.constant(t), a.value(t, 0)), a.f.Const(t, 1))
-		return a.emit(ir.OpDivS+ir.Op(a.IntN(4)), t, a.value(t, depth-1), divisor)
+		x := a.value(t, depth-1)
+		return a.emit(ir.OpXor, t, a.emit(ir.OpDivS+ir.Op(a.IntN(4)), t, x, divisor), a.emit(ir.OpDivS+ir.Op(a.IntN(4)), t, x, divisor))
 	case n == 14:
 		return a.emit(ir.OpPack, t, a.value(ir.I32, depth-1), a.emit(pick(a, ir.OpLow, ir.OpHigh), ir.I32, a.value(t, depth-1)))
 	}
@@ -190,6 +191,8 @@ func (a *author) statements(depth int) {
 			result, p := a.emit(ir.OpExtract, ir.I32, call), pick(a, a.variables...)
 			a.f.Insts[result].Aux = a.Int64N(2)
 			a.store(p, a.convert(p.t, result))
+		case n == 8:
+			a.update(depth)
 		case n < 11:
 			t := a.intType()
 			a.store(a.element(t), a.value(t, 2))
@@ -198,6 +201,31 @@ func (a *author) statements(depth int) {
 			a.store(p, a.value(p.t, 3))
 		}
 	}
+}
+
+// update changes one element, in one of two arms or, if depth allows, on each trip of a loop.
+func (a *author) update(depth int) {
+	p, next, after := a.element(a.intType()), a.f.NewBlock(), a.f.NewBlock()
+	change := func() { a.store(p, a.emit(ir.OpAdd, p.t, a.load(p), a.value(p.t, a.IntN(2)))) }
+	if depth > 0 {
+		left := a.variable(ir.I32, a.emit(ir.OpAnd, ir.I32, a.value(ir.I32, 0), a.i32(7)))
+		a.f.Jump(a.block, next, 0)
+		a.enter(next)
+		if change(); a.IntN(2) == 0 {
+			a.statements(0)
+		}
+		a.store(left, a.emit(ir.OpSub, ir.I32, a.load(left), a.i32(1)))
+		a.f.Branch(a.block, a.emit(ir.OpLtS, ir.Bool, a.i32(0), a.load(left)), next, after, 0)
+	} else {
+		arms := []ir.BlockID{next, a.f.NewBlock()}
+		a.branch(arms[0], arms[1])
+		for _, arm := range arms {
+			a.enter(arm)
+			a.store(p, a.value(p.t, 1))
+			a.f.Jump(arm, after, 0)
+		}
+	}
+	a.enter(after)
 }
 
 func (a *author) loop(depth int) {

@@ -21,7 +21,7 @@ func (o *Optimizer) thread() {
 		if cfg.IsHeader(b) {
 			continue
 		}
-		if len(block.Insts) == 1 && len(block.Preds) == 1 && block.Succs[0] != ir.NoBlock && block.Succs[1] == ir.NoBlock {
+		if len(block.Insts) == 1 && block.Succs[0] != ir.NoBlock && block.Succs[1] == ir.NoBlock {
 			o.bypass(b)
 			continue
 		}
@@ -39,21 +39,42 @@ func (o *Optimizer) thread() {
 	}
 }
 
+// bypass sends the edges into a block that only jumps straight to its target, where they can be told apart there.
 func (o *Optimizer) bypass(b ir.BlockID) {
 	f := o.f
-	from, to := f.Blocks[b].Preds[0], f.Blocks[b].Succs[0]
-	succs := &f.Blocks[from].Succs
-	if o.isHeader(to) || succs[0] == to || succs[1] == to {
+	to := f.Blocks[b].Succs[0]
+	if !o.canAddEdge(to) || len(f.Blocks[b].Preds) > maxEdges {
 		return
 	}
-	succs[truth(succs[1] == b)] = to
-	f.Blocks[to].Preds[f.Blocks[to].PredIndex(b)] = from
-	discard(f, b)
+	for i, from := range slices.Backward(f.Blocks[b].Preds) {
+		if succs := f.Blocks[from].Succs; succs[0] != to && succs[1] != to {
+			o.redirect(b, i, to)
+		}
+	}
+	if len(f.Blocks[b].Preds) == 0 {
+		f.RemovePred(to, f.Blocks[to].PredIndex(b))
+		discard(f, b)
+	}
 }
 
-// isHeader also takes blocks made since o.cfg was computed.
-func (o *Optimizer) isHeader(b ir.BlockID) bool {
-	return int(b) < len(o.cfg.LoopOf) && o.cfg.IsHeader(b)
+// maxEdges bounds the edges that are gathered at one block, as each costs a copy of its phis.
+const maxEdges = 64
+
+func (o *Optimizer) canAddEdge(to ir.BlockID) bool {
+	return len(o.f.Blocks[to].Preds) < maxEdges && (int(to) >= len(o.cfg.LoopOf) || !o.cfg.IsHeader(to))
+}
+
+// redirect makes the edge from b's predecessor number i lead to one of b's successors instead.
+func (o *Optimizer) redirect(b ir.BlockID, i int, to ir.BlockID) {
+	f := o.f
+	for _, phi := range f.Phis(to) {
+		o.values = append(append(o.values[:0], f.Args(phi)...), operandFrom(f, phi, b))
+		f.SetList(phi, o.values)
+	}
+	from := f.Blocks[b].Preds[i]
+	f.Blocks[from].Succs[truth(f.Blocks[from].Succs[1] == b)] = to
+	f.Blocks[to].Preds = append(f.Blocks[to].Preds, from)
+	f.RemovePred(b, i)
 }
 
 // discard empties a block that nothing refers to any more.
@@ -98,21 +119,14 @@ func (o *Optimizer) threadEdges(b ir.BlockID, phi, test ir.Value) {
 		if in := &f.Insts[test]; ok && test != phi {
 			holds, ok = Evaluate(in.Op, ir.Bool, f.Insts[phi].Type, [3]uint64{holds, uint64(f.Insts[in.Args[1]].Aux)}, true)
 		}
-		if !ok || o.isHeader(f.Blocks[b].Succs[1-holds]) {
+		if !ok || !o.canAddEdge(f.Blocks[b].Succs[1-holds]) {
 			continue
 		}
 		from, to := f.Blocks[b].Preds[i], f.Blocks[b].Succs[1-holds]
-		side := int(truth(f.Blocks[from].Succs[1] == b))
-		if f.Blocks[from].Succs[1-side] == to {
-			from, side = f.SplitEdge(from, side), 0
+		if side := slices.Index(f.Blocks[from].Succs[:], to); side >= 0 {
+			f.SplitEdge(from, 1-side)
 		}
-		for _, next := range f.Phis(to) {
-			o.values = append(append(o.values[:0], f.Args(next)...), operandFrom(f, next, b))
-			f.SetList(next, o.values)
-		}
-		f.Blocks[from].Succs[side] = to
-		f.Blocks[to].Preds = append(slices.Clip(f.Blocks[to].Preds), from)
-		f.RemovePred(b, i)
+		o.redirect(b, i, to)
 		o.unfolded = true
 	}
 	if preds := f.Blocks[b].Preds; len(preds) == 1 && f.Blocks[preds[0]].Succs[1] == ir.NoBlock {
