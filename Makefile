@@ -16,8 +16,10 @@ GOLANGCI_LINT_VERSION := v2.15.0
 # Debian packages, which the targets that need them install.
 BUILD_PACKAGES := gcc libc6-dev opencl-c-headers
 DEMO_PACKAGES := ocl-icd-opencl-dev
-TEST_PACKAGES := $(DEMO_PACKAGES) binutils clinfo intel-opencl-icd libdrm-dev libigc-tools python3-numpy python3-pyopencl \
+TEST_PACKAGES := $(DEMO_PACKAGES) binutils clinfo intel-opencl-icd libdrm-dev libigc-tools piglit python3-numpy python3-pyopencl \
 	libegl-dev libgl1-mesa-dri libgles-dev spirv-headers spirv-tools
+CONFORMANCE_PACKAGES := $(TEST_PACKAGES) clblast-tests clfft-client darktable ffmpeg hashcat python-pyopencl-doc python3-mako \
+	python3-opencv python3-pytest
 BENCH_PACKAGES := $(DEMO_PACKAGES) intel-opencl-icd pocl-opencl-icd
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
@@ -60,13 +62,15 @@ bin/clhost bin/clhost-farm: bin/%: FORCE | build-packages
 bin/libclhost.so bin/libclhost-sim.so: bin/%.so: FORCE | build-packages
 	$(call go_build,$(GUEST_RUNTIME)) -buildmode=c-shared ./cmd/$*
 
-.PHONY: build-packages demo-packages test-packages bench-packages
+.PHONY: build-packages demo-packages test-packages conformance-packages bench-packages
 build-packages:
 	@scripts/need-packages $(BUILD_PACKAGES)
 demo-packages:
 	@scripts/need-packages $(BUILD_PACKAGES) $(DEMO_PACKAGES)
 test-packages:
 	@scripts/need-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
+conformance-packages:
+	@scripts/need-packages $(BUILD_PACKAGES) $(CONFORMANCE_PACKAGES)
 bench-packages:
 	@scripts/need-packages $(BUILD_PACKAGES) $(BENCH_PACKAGES)
 
@@ -89,6 +93,12 @@ test: test-packages lint all
 	bin/clhost warm
 	go test -vet=off ./...
 	go test -vet=off -tags wasmtime -run /wasmtime ./host/sandbox
+	go run ./test/conformance -run 'piglit-(api|custom|build)'
+
+# CTS=DIR adds a folder of Khronos's test programs.
+conformance: conformance-packages all
+	go run ./test/conformance $(if $(CTS),-cts '$(CTS)') $(CONFORMANCE)
+	go test -race ./host/cl
 
 bench: bench-packages all
 	go run ./test/bench $(BENCH)

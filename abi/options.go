@@ -103,7 +103,8 @@ func (o *Options) setCommon(word string) bool {
 		o.FastRelaxedMath, o.FiniteMathOnly = true, true
 		fallthrough
 	case "-cl-unsafe-math-optimizations":
-		o.UnsafeMath, o.MadEnable, o.NoSignedZeros, o.DenormsAreZero = true, true, true, true
+		// It also permits flushing denormals, which gains nothing on these GPUs.
+		o.UnsafeMath, o.MadEnable, o.NoSignedZeros = true, true, true
 	case "-cl-denorms-are-zero":
 		o.DenormsAreZero = true
 	case "-cl-no-signed-zeros", "-cl-no-signed-zeroes": // the specification has had both spellings

@@ -23,7 +23,7 @@ func TestOptions(t *testing.T) {
 		"-cl-std=CL3.0 -w -Werror":    {Standard: 300, NoWarnings: true, WarningsAreErrors: true},
 		"-clhost-simd=8":              {SIMD: 8},
 		"-Wall -cl-intel-no-prera-scheduling -O2 -cl-strict-aliasing": {},
-		"-cl-fast-relaxed-math": {FastRelaxedMath: true, FiniteMathOnly: true, UnsafeMath: true, MadEnable: true, NoSignedZeros: true, DenormsAreZero: true},
+		"-cl-fast-relaxed-math": {FastRelaxedMath: true, FiniteMathOnly: true, UnsafeMath: true, MadEnable: true, NoSignedZeros: true},
 	} {
 		got, err := ParseOptions(text, Build)
 		assert.NoError(t, err, text)
