@@ -16,12 +16,6 @@ type samplerState struct {
 	border                     []byte // from the border colour to its object's end
 }
 
-// A filter is a sampler as it applies to one format.
-type filter struct {
-	*samplerState
-	outside surface.Color
-}
-
 func (s *surfaces) parseSampler(offset uint64) (*samplerState, error) {
 	p, err := s.view(s.dynamicHeap, command.Sampler, offset)
 	if err != nil {
@@ -46,108 +40,139 @@ func (s *surfaces) parseSampler(offset uint64) (*samplerState, error) {
 	return state, firstBroken(rule{p.On(command.SamplerDisabled), "it is disabled"})
 }
 
-func (s *surfaces) filterFor(state *samplerState, format *surface.Format) filter {
-	f := filter{samplerState: state}
+// border returns the colour outside an image.
+func (s *surfaces) border(state *samplerState, format *surface.Format) (c surface.Color) {
 	first := 0
-	if format.Type.IsInteger() && s.gen == device.Gen75 {
+	switch integer := format.Type.IsInteger(); {
+	case state.border == nil:
+		return c
+	case integer && s.gen == device.Gen7 && s.strict: // Gen7 has none for integers
+		return surface.Color{0xbad0, 0xbad1, 0xbad2, 0xbad3}
+	case integer && s.gen == device.Gen75:
 		first = command.BorderIntegerOffset / 4
 	}
-	for i := range f.outside {
-		f.outside[i] = dword(state.border, first+i)
+	for i := range c {
+		c[i] = dword(state.border, first+i)
 	}
-	f.outside = format.Complete(f.outside)
-	if format.Type.IsInteger() && s.gen == device.Gen7 && s.strict {
-		// Gen7 has no border colour for integer formats; the result is undefined.
-		f.outside = surface.Color{0xbad0, 0xbad1, 0xbad2, 0xbad3}
-	}
-	return f
+	return format.Complete(c)
 }
 
-// apply filters the pixels around a point.
-func (f *filter) apply(im *image, point [3]float32, offsets [3]int) (surface.Color, error) {
-	linear := f.linear && !im.format.Type.IsInteger()
-	var low, high [3]int
-	var weights [3]float32 // of the high pixel
-	for i := range im.dimensions {
-		first, weight := f.position(point[i], im.size[i], f.wrap[i], linear)
-		first += offsets[i]
-		low[i], high[i], weights[i] = wrap(first, im.size[i], f.wrap[i]), wrap(first+1, im.size[i], f.wrap[i]), weight
-	}
-	if i := im.dimensions; i < 3 {
-		low[i] = clamp(int(math.RoundToEven(bounded(point[i]))), im.size[i])
-	}
-	if !linear {
-		return im.read(low, f.outside)
-	}
-	var sum [4]float64
-	for corner := range 1 << im.dimensions {
-		at, weight := low, 1.0
-		for i := range im.dimensions {
-			if corner>>i&1 != 0 {
-				at[i], weight = high[i], weight*float64(weights[i])
-			} else {
-				weight *= 1 - float64(weights[i])
+// Coordinates have this many steps to a pixel.
+const (
+	fractionBits = 8
+	steps        = 1 << fractionBits
+)
+
+// filter samples at the float coordinates that start in row first of the payload.
+func (m *sampling) filter(state *samplerState, outside surface.Color, first int) {
+	linear := state.linear && !m.format.Type.IsInteger()
+	// Each axis has the pixels below and above the point, and the weight of the latter.
+	var pixels [3][2]row
+	var weights [3]row
+	for i := range m.dimensions {
+		at := &weights[i]
+		m.coordinate(first+i, at)
+		state.toFixedPoint(at[:m.SIMD], m.size[i], state.wrap[i])
+		shift := m.offsets[i]*steps - choose[int32](linear, steps/2, 0)
+		for side := range choose(linear, 2, 1) {
+			for lane, x := range at[:m.SIMD] {
+				pixels[i][side][lane] = wrap((x+shift)>>fractionBits+int32(side), int32(m.size[i]), state.wrap[i])
 			}
 		}
-		if weight == 0 {
-			continue
-		}
-		c, err := im.read(at, f.outside)
-		if err != nil {
-			return c, err
-		}
-		for i := range sum {
-			sum[i] += weight * float64(math.Float32frombits(c[i]))
+		for lane := range choose(linear, len(at), 0) {
+			at[lane] = (at[lane] + shift) & (steps - 1)
 		}
 	}
-	var c surface.Color
-	for i := range c {
-		c[i] = math.Float32bits(float32(sum[i]))
-	}
-	return c, nil
-}
-
-// bounded keeps a coordinate where it converts to an integer safely; NaN is 0.
-func bounded(x float32) float64 {
-	if math.IsNaN(float64(x)) {
-		return 0
-	}
-	return float64(min(max(x, -1<<22), 1<<22))
-}
-
-// position returns the first pixel that a coordinate touches, before
-// wrapping, and the weight of the pixel after it.
-func (f *filter) position(coordinate float32, size int, mode uint64, linear bool) (first int, weight float32) {
-	x := bounded(coordinate)
-	if f.normalized {
-		switch mode {
-		case command.WrapRepeat:
-			x -= math.Floor(x)
-		case command.WrapMirror:
-			x = math.Abs(x - 2*math.RoundToEven(x/2))
+	if i := m.dimensions; i < 3 && m.size[i] > 1 {
+		layers := &pixels[i][0]
+		m.coordinate(first+i, layers)
+		for lane, x := range layers {
+			layers[lane] = int32(clamp(int(math.RoundToEven(bounded(math.Float32frombits(uint32(x))))), m.size[i]))
 		}
-		x = bounded(float32(x) * float32(size))
 	}
-	// Hardware keeps 8 bits of fraction and cuts toward zero, also when it
-	// rounds: on a UHD 630, -0.3 acts as -76/256.
-	x = math.Trunc(x*256+choose(f.rounds, 0.5, 0)) / 256
 	if linear {
-		x -= 0.5
+		m.blend(&pixels, &weights, &outside)
+	} else {
+		m.read(&pixels[0][0], &pixels[1][0], &pixels[2][0], m.mask, &outside, &m.colors)
 	}
-	floor := math.Floor(x)
-	return int(floor), float32(x - floor)
+	m.applySelects(&m.colors)
+}
+
+// blend adds up the pixels at the corners around each point.
+func (m *sampling) blend(pixels *[3][2]row, weights *[3]row, outside *surface.Color) {
+	var sums [4][surface.Lanes]float32
+	for corner := range 1 << m.dimensions {
+		u, v, r := int32(corner&1), int32(corner>>1&1), int32(corner>>2)
+		m.read(&pixels[0][u], &pixels[1][v], &pixels[2][r], m.mask, outside, &m.colors)
+		share := func(side, weight int32) int32 { return choose(side == 1, weight, steps-weight) }
+		for lane := range min(int(m.SIMD), surface.Lanes) {
+			// A pixel with no weight has no effect, even if it is infinite.
+			if weight := share(u, weights[0][lane]) * share(v, weights[1][lane]) * share(r, weights[2][lane]); weight != 0 {
+				w := float32(weight) / (steps * steps * steps)
+				sums[0][lane] += w * math.Float32frombits(m.colors[0][lane])
+				sums[1][lane] += w * math.Float32frombits(m.colors[1][lane])
+				sums[2][lane] += w * math.Float32frombits(m.colors[2][lane])
+				sums[3][lane] += w * math.Float32frombits(m.colors[3][lane])
+			}
+		}
+	}
+	for i := range sums {
+		for lane, sum := range &sums[i] {
+			m.colors[i][lane] = math.Float32bits(sum)
+		}
+	}
+}
+
+// bounded keeps a coordinate where it fits fixed point; NaN is 0.
+func bounded(x float32) float64 {
+	const limit = 1 << 22
+	switch {
+	case -limit <= x && x <= limit:
+		return float64(x)
+	case x > 0:
+		return limit
+	case x < 0:
+		return -limit
+	}
+	return 0
+}
+
+// toFixedPoint converts the bits of floats, in place, to steps from the image's edge.
+func (state *samplerState) toFixedPoint(coordinates []int32, size int, mode uint64) {
+	rounding := choose(state.rounds, 0.5, 0)
+	for lane, bits := range coordinates {
+		x := bounded(math.Float32frombits(uint32(bits)))
+		if state.normalized {
+			switch mode {
+			case command.WrapRepeat:
+				x -= math.Floor(x)
+			case command.WrapMirror:
+				x = math.Abs(x - 2*math.RoundToEven(x/2))
+			}
+			x = bounded(float32(x) * float32(size))
+		}
+		// Hardware cuts toward zero, also when it rounds: on a UHD 630, -0.3 acts as -76/256.
+		coordinates[lane] = int32(x*steps + rounding)
+	}
 }
 
 // wrap maps a pixel index into the image. A border leaves it outside.
-func wrap(i, size int, mode uint64) int {
-	switch {
-	case uint(i) < uint(size) || mode == command.WrapBorder:
+func wrap(i, size int32, mode uint64) int32 {
+	if uint32(i) < uint32(size) {
 		return i
-	case mode == command.WrapRepeat:
+	}
+	return wrapOutside(i, size, mode)
+}
+
+func wrapOutside(i, size int32, mode uint64) int32 {
+	switch mode {
+	case command.WrapEdge:
+		return min(max(i, 0), size-1)
+	case command.WrapRepeat:
 		return (i%size + size) % size
-	case mode == command.WrapMirror:
+	case command.WrapMirror:
 		i = (i%(2*size) + 2*size) % (2 * size)
 		return min(i, 2*size-1-i)
 	}
-	return clamp(i, size)
+	return i
 }

@@ -1,8 +1,8 @@
 package sim
 
 import (
-	"errors"
 	"fmt"
+	"math/bits"
 
 	"clhost/gpu/command"
 	"clhost/gpu/device"
@@ -19,18 +19,19 @@ type image struct {
 	// dimensions counts the coordinates that are filtered. The next one picks
 	// the layer of an array, and is ignored otherwise.
 	dimensions int
-	size       [3]int // pixels along each coordinate, or layers
+	size       [3]int        // pixels along each coordinate, or layers
+	black      surface.Color // zero, with the format's missing channels
 	selects    [4]uint8
 
 	pixel, stride, pitch int // bytes of a pixel, between pixels and between rows
 	tiling               uint64
-	// A layer or slice lies layerX pixels right of and layerY rows below the last.
-	originX, originY, layerX, layerY int
+	// The image starts originX bytes right and originY rows down. A step of the
+	// second coordinate goes vX bytes right and vY rows down, and one of the
+	// third rY rows down.
+	originX, originY, vX, vY, rY int
 }
 
-var errOutsideObject = errors.New("a pixel lies outside the surface's object")
-
-func (s *surfaces) parseImage(index uint8) (*image, error) {
+func (s *surfaces) parseImage(index uint64) (*image, error) {
 	p, err := s.state(int(index))
 	kind := uint64(command.SurfaceNull)
 	if err == nil {
@@ -52,21 +53,23 @@ func (s *surfaces) parseImage(index uint8) (*image, error) {
 	for i, field := range command.SurfaceSelect {
 		im.selects[i] = uint8(choose(p.Has(field), p.Get(field), uint64(command.SelectRed+i)))
 	}
+	im.black = im.format.Complete(surface.Color{})
 	im.pixel, im.pitch = im.format.Size(), int(p.Get(command.SurfacePitch))+1
 	if kind == command.SurfaceBuffer {
 		im.dimensions, im.size, im.stride = 1, [3]int{int(p.BufferLength()), 1, 1}, im.pitch
-		return im, nil
+	} else {
+		im.layOut(s.gen, p)
 	}
-	im.layOut(s.gen, p)
-	if !s.strict {
-		return im, nil
-	}
+	// Offsets grow with each coordinate, tile by tile, so the last pixel bounds them all.
+	last := im.offset(int32(im.size[0]-1), int32(im.size[1]-1), int32(im.size[2]-1))
 	tileWidth := map[uint64]int{command.TileX: 512, command.TileY: 128}[im.tiling]
+	rows := s.strict && kind != command.SurfaceBuffer && im.vX == 0
 	return im, firstBroken(
 		rule{tileWidth != 0 && (base%4096 != 0 || im.pitch%tileWidth != 0), "a tiled surface must be whole tiles, and start on one"},
-		rule{int(base)%im.pixel != 0 || im.pitch%im.pixel != 0 && im.layerX == 0, "its address and pitch must be multiples of its pixel size"},
-		rule{im.pitch < im.size[0]*im.pixel && im.layerX == 0, "its pitch is less than a row"},
-		rule{s.gen >= device.Gen8 && (!p.On(command.SurfaceVAlign) || !p.On(command.SurfaceHAlign)) && im.layerX == 0, "its alignment is reserved"},
+		rule{last+im.pixel > len(im.data), "it reaches past the end of its object"},
+		rule{rows && (int(base)%im.pixel != 0 || im.pitch%im.pixel != 0), "its address and pitch must be multiples of its pixel size"},
+		rule{rows && im.pitch < im.size[0]*im.pixel, "its pitch is less than a row"},
+		rule{rows && s.gen >= device.Gen8 && (!p.On(command.SurfaceVAlign) || !p.On(command.SurfaceHAlign)), "its alignment is reserved"},
 	)
 }
 
@@ -76,71 +79,81 @@ func (im *image) layOut(gen device.Gen, p command.Packet) {
 	height, depth := int(p.Get(command.SurfaceHeight))+1, int(p.Get(command.SurfaceDepth))+1
 	im.dimensions, im.stride, im.tiling = int(kind)+1, im.pixel, p.Get(command.SurfaceTiling)
 	im.size = [3]int{int(p.Get(command.SurfaceWidth)) + 1, height, depth}
-	if kind == command.Surface1D {
-		im.size[1], im.size[2] = depth, 1
-	}
 	unit := 2 << p.Get(command.SurfaceVAlign)
 	rows := func(n int) int { return (n + unit - 1) / unit * unit }
+	var layerX, layerY int
 	switch qPitch := 4 * int(p.Get(command.SurfaceQPitch)); {
 	case gen >= device.Gen9 && kind == command.Surface1D:
-		im.layerX, im.tiling = max(qPitch, 1), 0
+		layerX, im.tiling = max(qPitch, 1)*im.pixel, 0
 	case gen >= device.Gen9, gen == device.Gen8 && kind != command.Surface3D:
-		im.layerY = qPitch
+		layerY = qPitch
 	case kind == command.Surface3D, p.On(command.SurfaceOneLevel):
-		im.layerY = rows(height)
+		layerY = rows(height)
 	default: // room for a full chain of mip levels
-		im.layerY = rows(height) + rows(max(height/2, 1)) + 12*unit
+		layerY = rows(height) + rows(max(height/2, 1)) + 12*unit
+	}
+	if im.vY, im.rY = 1, layerY; kind == command.Surface1D {
+		im.size[1], im.size[2], im.vX, im.vY = depth, 1, layerX, layerY
 	}
 	first := int(p.Get(command.SurfaceFirstLayer))
-	im.originX = 4*int(p.Get(command.SurfaceXOffset)) + first*im.layerX
-	im.originY = choose(gen >= device.Gen8, 4, 2)*int(p.Get(command.SurfaceYOffset)) + first*im.layerY
+	im.originX = 4*int(p.Get(command.SurfaceXOffset))*im.pixel + first*layerX
+	im.originY = choose(gen >= device.Gen8, 4, 2)*int(p.Get(command.SurfaceYOffset)) + first*layerY
 }
+
+// A row has a value for each channel of a message.
+type row = [surface.Lanes]int32
 
 // contains reports whether a pixel is in the image.
-func (im *image) contains(at [3]int) bool {
-	return uint(at[0]) < uint(im.size[0]) && uint(at[1]) < uint(im.size[1]) && uint(at[2]) < uint(im.size[2])
+func (im *image) contains(u, v, r int32) bool {
+	return uint(u) < uint(im.size[0]) && uint(v) < uint(im.size[1]) && uint(r) < uint(im.size[2])
 }
 
-// locate returns the bytes of a pixel that the image contains, or nil if its object does not.
-func (im *image) locate(at [3]int) []byte {
-	row, layer := at[1], at[2]
-	if im.dimensions == 1 {
-		row, layer = 0, at[1]
-	}
-	x, y := (im.originX+layer*im.layerX+at[0])*im.stride, im.originY+layer*im.layerY+row
-	offset := y*im.pitch + x
+// offset returns where in im.data a pixel lies.
+func (im *image) offset(u, v, r int32) int {
+	x := im.originX + int(u)*im.stride + int(v)*im.vX
+	y := im.originY + int(v)*im.vY + int(r)*im.rY
 	switch im.tiling {
 	case command.TileX: // 512 bytes by 8 rows
-		offset = y&^7*im.pitch + x/512*4096 + y%8*512 + x%512
+		return y&^7*im.pitch + x>>9<<12 + y&7<<9 + x&511
 	case command.TileY: // columns of 16 bytes by 32 rows
-		offset = y&^31*im.pitch + x/16*512 + y%32*16 + x%16
+		return y&^31*im.pitch + x>>4<<9 + y&31<<4 + x&15
 	}
-	if offset+im.pixel > len(im.data) {
-		return nil
-	}
-	return im.data[offset:][:im.pixel]
+	return y*im.pitch + x
 }
 
-// read returns a pixel, or outside for one that the image does not contain.
-func (im *image) read(at [3]int, outside surface.Color) (surface.Color, error) {
-	if !im.contains(at) {
-		return outside, nil
-	}
-	bytes := im.locate(at)
-	if bytes == nil {
-		return outside, errOutsideObject
-	}
-	return im.format.Decode(bytes), nil
-}
-
-// selected applies the surface's channel selects.
-func (im *image) selected(c surface.Color) (out surface.Color) {
-	for i, from := range im.selects {
-		if from >= command.SelectRed {
-			out[i] = c[from-command.SelectRed]
-		} else if from == command.SelectOne {
-			out[i] = im.format.One()
+// read gathers the pixels of the channels in mask; those outside the image read as outside.
+func (im *image) read(u, v, r *row, mask uint32, outside *surface.Color, to *surface.Rows) {
+	var offsets [surface.Lanes]int
+	var missing uint32
+	n := bits.Len16(uint16(mask))
+	for lane := range n {
+		if im.contains(u[lane], v[lane], r[lane]) {
+			offsets[lane] = im.offset(u[lane], v[lane], r[lane])
+		} else {
+			missing |= 1 << lane
 		}
 	}
-	return out
+	im.format.Gather(im.data, offsets[:n], to)
+	for missing &= mask; missing != 0; missing &= missing - 1 {
+		for i := range to {
+			to[i][bits.TrailingZeros32(missing)] = outside[i]
+		}
+	}
+}
+
+// applySelects rearranges colours as the surface's channel selects say.
+func (im *image) applySelects(colors *surface.Rows) {
+	if im.selects == [4]uint8{command.SelectRed, command.SelectRed + 1, command.SelectRed + 2, command.SelectRed + 3} {
+		return
+	}
+	stored := *colors
+	for i, from := range im.selects {
+		if from >= command.SelectRed {
+			colors[i] = stored[from-command.SelectRed]
+			continue
+		}
+		for lane := range colors[i] {
+			colors[i][lane] = choose(from == command.SelectOne, im.format.One(), 0)
+		}
+	}
 }

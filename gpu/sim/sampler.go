@@ -16,137 +16,122 @@ import (
 	"clhost/gpu/surface"
 )
 
-// A sampling is one sampler message at work.
-type sampling struct {
-	*image
-	*eu.ImageRequest
-	arguments []byte
-	offsets   [3]int // added to pixel coordinates
-	filter    filter
-}
-
-// sample serves a sampler message.
+// sample serves a sampler message. With one mip level, the level of detail changes nothing.
 func (s *surfaces) sample(im *image, r *eu.ImageRequest) error {
-	if r.SIMD == 0 {
+	if r.SIMD != 8 && r.SIMD != 16 {
 		return errors.New("SIMD4x2 sampling is not modelled")
 	}
 	header, body := split(r)
-	m := sampling{image: im, ImageRequest: r, arguments: body}
+	m := sampling{image: im, ImageRequest: r, arguments: body, mask: r.Mask & (1<<r.SIMD - 1)}
 	table, channels := s.samplerTable, uint8(0xf)
 	if header != nil {
 		control := dword(header, 2)
 		table, channels = uint64(dword(header, 3)&^31), uint8(^control>>12&0xf)
 		for i := range m.offsets {
-			m.offsets[i] = int(int32(control<<(20+4*i)) >> 28)
+			m.offsets[i] = int32(control<<(20+4*i)) >> 28
 		}
 	}
-	lookup, err := s.operation(&m, table)
-	if err != nil {
-		return err
-	}
-	for mask := r.Mask & (1<<r.SIMD - 1); mask != 0; mask &= mask - 1 {
-		lane := bits.TrailingZeros32(mask)
-		var c surface.Color
-		if im.format != nil {
-			if c, err = lookup(&m, lane); err != nil {
-				return err
-			}
+	switch op := r.SamplerOp; {
+	case im.format == nil:
+	case op == isa.SampleResInfo:
+		m.sizes()
+	case op == isa.SampleLoadLZ:
+		m.fetch([3]int{0, 1, 2})
+	case op == isa.SampleLoad:
+		m.fetch(choose(s.gen >= device.Gen9, [3]int{0, 1, 3}, [3]int{0, 2, 3}))
+	case op == isa.Sample, op == isa.SampleLZ, op == isa.SampleLOD, op == isa.SampleBias:
+		state, err := s.samplers.get(table+uint64(r.Sampler)*uint64(command.Sampler.Size(s.gen)), s.parseSampler)
+		if err != nil {
+			return fmt.Errorf("sampler %d: %w", r.Sampler, err)
 		}
-		m.reply(lane, channels, c)
+		m.filter(state, s.border(state, im.format), choose(op == isa.SampleLOD || op == isa.SampleBias, 1, 0))
+	default:
+		return fmt.Errorf("sampler operation %d is not modelled", op)
 	}
+	reply(r, m.mask, channels, &m.colors, im.format)
 	return s.noteAccess(im, r)
 }
 
-type lookup func(m *sampling, lane int) (surface.Color, error)
+// A sampling is one sampler message at work.
+type sampling struct {
+	*image
+	*eu.ImageRequest
+	arguments []byte
+	mask      uint32
+	offsets   [3]int32 // added to pixel coordinates
+	colors    surface.Rows
+}
 
-// operation picks what a message does for each channel. With one mip level,
-// the level of detail changes nothing.
-func (s *surfaces) operation(m *sampling, table uint64) (lookup, error) {
-	var f lookup
-	switch m.SamplerOp {
-	case isa.SampleResInfo:
-		return (*sampling).sizes, nil
-	case isa.SampleLoadLZ:
-		return func(m *sampling, lane int) (surface.Color, error) { return m.fetch(lane, [3]int{0, 1, 2}) }, nil
-	case isa.SampleLoad:
-		if s.gen >= device.Gen9 {
-			return func(m *sampling, lane int) (surface.Color, error) { return m.fetch(lane, [3]int{0, 1, 3}) }, nil
+// argument reads a row of the payload; rows left out are 0.
+func (m *sampling) argument(index int, to *row) {
+	n := int(m.SIMD)
+	switch {
+	case m.HalfIn:
+		for lane := range n {
+			to[lane] = int32(int16(dword(m.arguments, 8*index+lane/2) >> (lane % 2 * 16)))
 		}
-		return func(m *sampling, lane int) (surface.Color, error) { return m.fetch(lane, [3]int{0, 2, 3}) }, nil
-	case isa.Sample, isa.SampleLZ:
-		f = func(m *sampling, lane int) (surface.Color, error) { return m.filtered(lane, 0) }
-	case isa.SampleLOD, isa.SampleBias:
-		f = func(m *sampling, lane int) (surface.Color, error) { return m.filtered(lane, 1) }
-	default:
-		return nil, fmt.Errorf("sampler operation %d is not modelled", m.SamplerOp)
-	}
-	state, err := cached(&s.samplers, table+uint64(m.Sampler)*uint64(command.Sampler.Size(s.gen)), s.parseSampler)
-	if err != nil {
-		return nil, fmt.Errorf("sampler %d: %w", m.Sampler, err)
-	}
-	if m.format != nil {
-		m.filter = s.filterFor(state, m.format)
-	}
-	return f, nil
-}
-
-// argument returns a channel's value in a row of the payload; rows left out are 0.
-func (m *sampling) argument(row, lane int) uint32 {
-	if m.HalfIn {
-		return uint32(uint16(dword(m.arguments, row*8+lane/2) >> (lane % 2 * 16)))
-	}
-	return dword(m.arguments, row*int(m.SIMD)+lane)
-}
-
-// reply stores the wanted channels of a colour in consecutive rows, as far as
-// the reply has room. A SIMD8 reply with room for all four keeps their places.
-func (m *sampling) reply(lane int, channels uint8, c surface.Color) {
-	rowSize := choose(m.HalfOut, isa.RegBytes, 4*int(m.SIMD))
-	keepPlaces := m.SIMD == 8 && len(m.Reply) >= 4*rowSize
-	rest := m.Reply
-	for i := 0; i < 4 && len(rest) >= rowSize; i++ {
-		switch {
-		case channels>>i&1 == 0 && !keepPlaces:
-			continue
-		case channels>>i&1 == 0:
-		case !m.HalfOut:
-			binary.LittleEndian.PutUint32(rest[4*lane:], c[i])
-		case m.format == nil || m.format.Type.IsInteger():
-			binary.LittleEndian.PutUint16(rest[2*lane:], uint16(c[i]))
-		default:
-			binary.LittleEndian.PutUint16(rest[2*lane:], float16.Fromfloat32(math.Float32frombits(c[i])).Bits())
+	case 4*n*(index+1) <= len(m.arguments):
+		from := m.arguments[4*n*index:]
+		for lane := range to[:n] {
+			to[lane] = int32(binary.LittleEndian.Uint32(from[4*lane : 4*lane+4]))
 		}
-		rest = rest[rowSize:]
 	}
 }
 
-func (m *sampling) sizes(int) (surface.Color, error) {
+// coordinate reads a row of the payload as the bits of floats.
+func (m *sampling) coordinate(index int, to *row) {
+	if m.argument(index, to); m.HalfIn {
+		for lane, half := range to {
+			to[lane] = int32(math.Float32bits(float16.Frombits(uint16(half)).Float32()))
+		}
+	}
+}
+
+func (m *sampling) sizes() {
 	const levels = 1
-	return surface.Color{uint32(m.size[0]), uint32(m.size[1]), uint32(m.size[2]), levels}, nil
-}
-
-// fetch reads the pixel at the integer coordinates in the given rows.
-func (m *sampling) fetch(lane int, rows [3]int) (surface.Color, error) {
-	var at [3]int
-	for i := range min(m.dimensions+1, 3) {
-		if at[i] = int(int32(m.argument(rows[i], lane))) + m.offsets[i]; i == m.dimensions && m.size[i] == 1 {
-			at[i] = 0
+	for i, size := range [...]int{m.size[0], m.size[1], m.size[2], levels} {
+		for lane := range m.colors[i] {
+			m.colors[i][lane] = uint32(size)
 		}
 	}
-	c, err := m.read(at, m.format.Complete(surface.Color{}))
-	return m.selected(c), err
 }
 
-// filtered samples at the float coordinates that start in row first.
-func (m *sampling) filtered(lane, first int) (surface.Color, error) {
-	var at [3]float32
+// fetch reads the pixels at the integer coordinates in the given rows.
+func (m *sampling) fetch(rows [3]int) {
+	var at [3]row
 	for i := range at {
-		if bits := m.argument(first+i, lane); m.HalfIn {
-			at[i] = float16.Frombits(uint16(bits)).Float32()
-		} else {
-			at[i] = math.Float32frombits(bits)
+		if i < m.dimensions || i == m.dimensions && m.size[i] > 1 {
+			m.argument(rows[i], &at[i])
+			for lane := range at[i] {
+				at[i][lane] += m.offsets[i]
+			}
 		}
 	}
-	c, err := m.filter.apply(m.image, at, m.offsets)
-	return m.selected(c), err
+	m.read(&at[0], &at[1], &at[2], m.mask, &m.black, &m.colors)
+	m.applySelects(&m.colors)
+}
+
+// reply stores the wanted channels in consecutive rows, as far as the reply has
+// room. The sampler's SIMD8 reply keeps their places if it has room for all four.
+func reply(r *eu.ImageRequest, mask uint32, channels uint8, colors *surface.Rows, format *surface.Format) {
+	rowSize := choose(r.HalfOut, isa.RegBytes, 4*int(r.SIMD))
+	keepPlaces := r.Kind == isa.MsgSample && r.SIMD == 8 && len(r.Reply) >= 4*rowSize
+	rest := r.Reply
+	for i := 0; i < len(colors) && len(rest) >= rowSize; i++ {
+		wanted := channels>>i&1 != 0
+		for lanes := choose(wanted, mask, 0); lanes != 0; lanes &= lanes - 1 {
+			lane := bits.TrailingZeros32(lanes) % surface.Lanes
+			switch value := colors[i][lane]; {
+			case !r.HalfOut:
+				binary.LittleEndian.PutUint32(rest[4*lane:4*lane+4], value)
+			case format == nil || format.Type.IsInteger():
+				binary.LittleEndian.PutUint16(rest[2*lane:], uint16(value))
+			default:
+				binary.LittleEndian.PutUint16(rest[2*lane:], float16.Fromfloat32(math.Float32frombits(value)).Bits())
+			}
+		}
+		if wanted || keepPlaces {
+			rest = rest[rowSize:]
+		}
+	}
 }

@@ -3,8 +3,10 @@ package sim
 import (
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"clhost/gpu/command"
 	"clhost/gpu/device"
@@ -24,7 +26,8 @@ type surfaces struct {
 	bindingTable, samplerTable uint64
 
 	// images and samplers hold parsed state, by index and by offset.
-	images, samplers sync.Map
+	images   cache[image]
+	samplers cache[samplerState]
 	// bound notes the indices that are used, if the dispatch is traced.
 	bound *sync.Map
 }
@@ -67,7 +70,7 @@ func (s *surfaces) trace(show func(command.Packet)) {
 	}
 	for index := range uint64(16) {
 		offset := s.samplerTable + index*uint64(command.Sampler.Size(s.gen))
-		if _, used := s.samplers.Load(offset); used {
+		if s.samplers.find(offset) != nil {
 			if p, err := s.view(s.dynamicHeap, command.Sampler, offset); err == nil {
 				show(p)
 			}
@@ -94,7 +97,7 @@ func (s *surfaces) Buffer(index int) (address, size uint64, err error) {
 
 // Image serves a sampler, typed or media block message.
 func (s *surfaces) Image(r *eu.ImageRequest) error {
-	im, err := cached(&s.images, r.Surface, s.parseImage)
+	im, err := s.images.get(uint64(r.Surface), s.parseImage)
 	if err == nil {
 		switch r.Kind {
 		case isa.MsgSample:
@@ -104,7 +107,7 @@ func (s *surfaces) Image(r *eu.ImageRequest) error {
 		case isa.MsgMediaBlock:
 			err = cmp.Or(s.noteAccess(im, r), im.mediaBlock(r))
 		default:
-			err = firstBroken(rule{true, "typed atomics are not modelled"})
+			err = errors.New("typed atomics are not modelled")
 		}
 	}
 	if err != nil {
@@ -113,13 +116,33 @@ func (s *surfaces) Image(r *eu.ImageRequest) error {
 	return nil
 }
 
-func cached[K comparable, V any](cache *sync.Map, key K, parse func(K) (*V, error)) (*V, error) {
-	if v, ok := cache.Load(key); ok {
-		return v.(*V), nil
+// A cache is a short list that workers read without a lock.
+type cache[V any] struct{ head atomic.Pointer[cacheEntry[V]] }
+
+type cacheEntry[V any] struct {
+	key   uint64
+	value *V
+	next  *cacheEntry[V]
+}
+
+func (c *cache[V]) find(key uint64) *V {
+	for e := c.head.Load(); e != nil; e = e.next {
+		if e.key == key {
+			return e.value
+		}
+	}
+	return nil
+}
+
+// get returns the value for a key, parsing it if need be. Workers that race
+// may drop each other's entries, which only costs another parse.
+func (c *cache[V]) get(key uint64, parse func(uint64) (*V, error)) (*V, error) {
+	if v := c.find(key); v != nil {
+		return v, nil
 	}
 	v, err := parse(key)
 	if err == nil {
-		cache.Store(key, v)
+		c.head.Store(&cacheEntry[V]{key, v, c.head.Load()})
 	}
 	return v, err
 }

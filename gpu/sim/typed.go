@@ -13,10 +13,10 @@ import (
 )
 
 func dword(registers []byte, i int) uint32 {
-	if 4*i >= len(registers) {
+	if 4*i+4 > len(registers) {
 		return 0
 	}
-	return binary.LittleEndian.Uint32(registers[4*i:])
+	return binary.LittleEndian.Uint32(registers[4*i : 4*i+4])
 }
 
 // split returns a message's header, which may be nil, and the rest of its payload.
@@ -49,56 +49,42 @@ func (s *surfaces) typed(im *image, r *eu.ImageRequest) error {
 			return err
 		}
 	}
-	_, body := split(r)
-	for mask := r.Mask & 0xff; mask != 0; mask &= mask - 1 {
-		lane := bits.TrailingZeros32(mask)
-		var at [3]int
-		for i := range min(int(r.Params), im.dimensions+1, 3) {
-			at[i] = int(dword(body, 8*i+lane))
-		}
-		var err error
-		if r.Write {
-			err = im.store(at, r.Channels, body[min(int(r.Params)*isa.RegBytes+4*lane, len(body)):])
-		} else {
-			err = im.load(at, r.Channels, r.Reply[min(4*lane, len(r.Reply)):])
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return s.noteAccess(im, r)
-}
-
-// store writes a pixel from components that lie a register apart.
-func (im *image) store(at [3]int, channels uint8, data []byte) error {
-	if !im.contains(at) {
+	if im.format == nil {
+		clear(r.Reply)
 		return nil
 	}
-	var c surface.Color
-	for i, row := 0, 0; i < 4; i++ {
-		if channels>>i&1 != 0 {
-			c[i] = dword(data, 8*row)
-			row++
+	const lanes = 8
+	_, body := split(r)
+	var at [3]row
+	for i := range min(int(r.Params), im.dimensions+1, 3) {
+		for lane := range lanes {
+			at[i][lane] = int32(dword(body, lanes*i+lane))
 		}
 	}
-	bytes := im.locate(at)
-	if bytes == nil {
-		return errOutsideObject
+	var colors surface.Rows
+	mask := r.Mask & (1<<lanes - 1)
+	if !r.Write {
+		im.read(&at[0], &at[1], &at[2], mask, &surface.Color{}, &colors)
+		reply(r, mask, r.Channels, &colors, nil)
+		return nil
 	}
-	im.format.Encode(bytes, c)
-	return nil
-}
-
-// load is the reverse of store.
-func (im *image) load(at [3]int, channels uint8, reply []byte) error {
-	c, err := im.read(at, surface.Color{})
-	for i, row := 0, 0; i < 4 && row*isa.RegBytes < len(reply); i++ {
-		if channels>>i&1 != 0 {
-			binary.LittleEndian.PutUint32(reply[row*isa.RegBytes:], c[i])
-			row++
+	var offsets [lanes]int
+	n := 0
+	for ; mask != 0; mask &= mask - 1 {
+		lane := bits.TrailingZeros32(mask)
+		if u, v, w := at[0][lane], at[1][lane], at[2][lane]; im.contains(u, v, w) {
+			offsets[n] = im.offset(u, v, w)
+			for i, from := 0, int(r.Params); i < len(colors); i++ {
+				if r.Channels>>i&1 != 0 {
+					colors[i][n] = dword(body, lanes*from+lane)
+					from++
+				}
+			}
+			n++
 		}
 	}
-	return err
+	im.format.Scatter(im.data, offsets[:n], &colors)
+	return s.noteAccess(im, r)
 }
 
 // typedReadable reports whether the data port can convert a format as it reads.
@@ -136,18 +122,12 @@ func (im *image) mediaBlock(r *eu.ImageRequest) error {
 	}
 	for i := range width * height {
 		x, register := left+i%width, &registers[i/width*pitch+i%width]
-		at := [3]int{x >> bits.TrailingZeros(uint(im.pixel)), top + i/width, 0}
-		if r.Write && !im.contains(at) {
-			continue
-		}
-		pixel := im.locate([3]int{clamp(at[0], im.size[0]), clamp(at[1], im.size[1]), 0})
-		switch {
-		case pixel == nil:
-			return errOutsideObject
-		case r.Write:
-			pixel[x&(im.pixel-1)] = *register
-		default:
-			*register = pixel[x&(im.pixel-1)]
+		u, v := x>>bits.TrailingZeros(uint(im.pixel)), top+i/width
+		stored := &im.data[im.offset(int32(clamp(u, im.size[0])), int32(clamp(v, im.size[1])), 0)+x&(im.pixel-1)]
+		if !r.Write {
+			*register = *stored
+		} else if im.contains(int32(u), int32(v), 0) {
+			*stored = *register
 		}
 	}
 	return nil

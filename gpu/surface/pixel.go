@@ -3,6 +3,7 @@ package surface
 import (
 	"encoding/binary"
 	"math"
+	"sync"
 
 	"github.com/x448/float16"
 )
@@ -10,6 +11,15 @@ import (
 // Color is red, green, blue and alpha as a kernel's registers hold them: the
 // bits of floats, or integers for an integer format.
 type Color [4]uint32
+
+// Lanes is the most pixels that one message moves.
+const Lanes = 16
+
+// Rows is the colours of several pixels, channel by channel. Converting a row
+// at a time keeps the choice of format out of the inner loops.
+type Rows [4][Lanes]uint32
+
+var le = binary.LittleEndian
 
 // One returns the value 1 as a channel of a Color.
 func (f *Format) One() uint32 {
@@ -25,105 +35,180 @@ func (f *Format) isGamma(channel uint8) bool {
 
 // Decode returns the colour of the pixel that memory starts with.
 func (f *Format) Decode(memory []byte) Color {
-	var c Color
-	size := f.Type.Size()
-	for i, channel := range f.Order.stored() {
-		c[channel] = f.Type.decode(memory[i*size:])
-		if f.isGamma(channel) {
-			c[channel] = math.Float32bits(fromGamma(float64(memory[i]) / 255))
-		}
-	}
-	return f.Complete(c)
+	var rows Rows
+	f.Gather(memory, []int{0}, &rows)
+	return Color{rows[0][0], rows[1][0], rows[2][0], rows[3][0]}
+}
+
+// Encode stores a colour as the pixel that memory starts with.
+func (f *Format) Encode(memory []byte, c Color) {
+	f.Scatter(memory, []int{0}, &Rows{{c[0]}, {c[1]}, {c[2]}, {c[3]}})
 }
 
 // Complete keeps the channels that the format stores, and gives the others
 // the values that they read as.
 func (f *Format) Complete(c Color) Color {
+	rows := Rows{{c[0]}, {c[1]}, {c[2]}, {c[3]}}
+	f.complete(&rows)
+	return Color{rows[0][0], rows[1][0], rows[2][0], rows[3][0]}
+}
+
+func (f *Format) complete(rows *Rows) {
+	var zero [Lanes]uint32
 	switch f.Order {
 	case R, Depth:
-		return Color{c[0], 0, 0, f.One()}
+		rows[1], rows[2] = zero, zero
 	case RG:
-		return Color{c[0], c[1], 0, f.One()}
-	case A:
-		return Color{3: c[3]}
-	case Intensity:
-		return Color{c[0], c[0], c[0], c[0]}
+		rows[2] = zero
 	case Luminance:
-		return Color{c[0], c[0], c[0], f.One()}
+		rows[1], rows[2] = rows[0], rows[0]
+	case Intensity:
+		rows[1], rows[2], rows[3] = rows[0], rows[0], rows[0]
+		return
+	case A:
+		rows[0], rows[1], rows[2] = zero, zero, zero
+		return
+	default:
+		return
 	}
-	return c
+	for i, one := 0, f.One(); i < Lanes; i++ {
+		rows[3][i] = one
+	}
 }
 
-// Encode stores a colour as the pixel that memory starts with, saturating and
-// rounding to nearest even as OpenCL's write_image does.
-func (f *Format) Encode(memory []byte, c Color) {
+// Gather reads the pixels at up to Lanes offsets into memory.
+func (f *Format) Gather(memory []byte, offsets []int, to *Rows) {
 	size := f.Type.Size()
 	for i, channel := range f.Order.stored() {
-		if f.isGamma(channel) {
-			c[channel] = math.Float32bits(toGamma(float64(math.Float32frombits(c[channel]))))
+		row, from := to[channel][:len(offsets)], memory[i*size:]
+		switch size {
+		case 1:
+			values := f.byteValues(channel)
+			for lane, at := range offsets {
+				row[lane] = values[from[at]]
+			}
+		case 2:
+			for lane, at := range offsets {
+				row[lane] = f.Type.decode(uint32(le.Uint16(from[at:])))
+			}
+		default:
+			for lane, at := range offsets {
+				row[lane] = le.Uint32(from[at : at+4])
+			}
 		}
-		var bytes [4]byte
-		binary.LittleEndian.PutUint32(bytes[:], f.Type.encode(c[channel]))
-		copy(memory[i*size:], bytes[:size])
+	}
+	f.complete(to)
+}
+
+// Scatter is the reverse of Gather, and overwrites from. It saturates, and
+// rounds to nearest even, as OpenCL's write_image does.
+func (f *Format) Scatter(memory []byte, offsets []int, from *Rows) {
+	size := f.Type.Size()
+	for i, channel := range f.Order.stored() {
+		row, to := from[channel][:len(offsets)], memory[i*size:]
+		if f.isGamma(channel) {
+			for lane, value := range row {
+				row[lane] = math.Float32bits(toGamma(float64(math.Float32frombits(value))))
+			}
+		}
+		f.Type.encode(row)
+		for lane, at := range offsets {
+			switch size {
+			case 1:
+				to[at] = byte(row[lane])
+			case 2:
+				le.PutUint16(to[at:], uint16(row[lane]))
+			default:
+				le.PutUint32(to[at:at+4], row[lane])
+			}
+		}
 	}
 }
 
-func (t Type) decode(memory []byte) uint32 {
-	var unsigned uint32
-	var signed int32
-	switch t.Size() {
-	case 1:
-		unsigned, signed = uint32(memory[0]), int32(int8(memory[0]))
-	case 2:
-		unsigned = uint32(binary.LittleEndian.Uint16(memory))
-		signed = int32(int16(unsigned))
-	default:
-		return binary.LittleEndian.Uint32(memory)
+// byteValues returns what each byte of a channel reads as.
+func (f *Format) byteValues(channel uint8) *[256]uint32 {
+	if f.isGamma(channel) {
+		return gammaValues()
 	}
-	switch t {
-	case Unorm8, Unorm16:
-		return math.Float32bits(float32(unsigned) / float32(t.largest()))
-	case Snorm8, Snorm16:
-		return math.Float32bits(max(float32(signed)/float32(t.largest()), -1))
-	case Half:
-		return math.Float32bits(float16.Frombits(uint16(unsigned)).Float32())
-	case Int8, Int16:
-		return uint32(signed)
-	}
-	return unsigned
+	return &byteTypeValues()[f.Type-Snorm8]
 }
 
-func (t Type) encode(value uint32) uint32 {
+var gammaValues = sync.OnceValue(func() (values *[256]uint32) {
+	values = new([256]uint32)
+	for i := range values {
+		values[i] = math.Float32bits(fromGamma(float64(i) / 255))
+	}
+	return values
+})
+
+var byteTypeValues = sync.OnceValue(func() (values *[Uint8 - Snorm8 + 1][256]uint32) {
+	values = new([Uint8 - Snorm8 + 1][256]uint32)
+	for _, t := range [...]Type{Snorm8, Unorm8, Int8, Uint8} {
+		for i := range uint32(256) {
+			values[t-Snorm8][i] = t.decode(i)
+		}
+	}
+	return values
+})
+
+// decode converts a channel of 8 or 16 bits.
+func (t Type) decode(stored uint32) uint32 {
+	switch t {
+	case Unorm8:
+		return math.Float32bits(float32(stored) / math.MaxUint8)
+	case Unorm16:
+		return math.Float32bits(float32(stored) / math.MaxUint16)
+	case Snorm8:
+		return math.Float32bits(float32(max(int8(stored), -math.MaxInt8)) / math.MaxInt8)
+	case Snorm16:
+		return math.Float32bits(float32(max(int16(stored), -math.MaxInt16)) / math.MaxInt16)
+	case Half:
+		return math.Float32bits(float16.Frombits(uint16(stored)).Float32())
+	case Int8:
+		return uint32(int8(stored))
+	case Int16:
+		return uint32(int16(stored))
+	}
+	return stored
+}
+
+// encode converts values, in place, to what a channel stores.
+func (t Type) encode(row []uint32) {
+	unsignedMax := uint32(1<<(8*t.Size()) - 1)
+	signedMax := int32(unsignedMax >> 1)
 	switch t {
 	case Unorm8, Unorm16:
-		return t.normalize(value, 0)
+		normalize(row, 0, float32(unsignedMax))
 	case Snorm8, Snorm16:
-		return t.normalize(value, -1)
+		normalize(row, -1, float32(signedMax))
 	case Half:
-		return uint32(float16.Fromfloat32(math.Float32frombits(value)).Bits())
+		for i, value := range row {
+			row[i] = uint32(float16.Fromfloat32(math.Float32frombits(value)).Bits())
+		}
 	case Int8, Int16:
-		return uint32(min(max(int32(value), -t.largest()-1), t.largest()))
+		for i, value := range row {
+			row[i] = uint32(min(max(int32(value), -signedMax-1), signedMax))
+		}
 	case Uint8, Uint16:
-		return min(value, uint32(t.largest()))
+		for i, value := range row {
+			row[i] = min(value, unsignedMax)
+		}
 	}
-	return value
 }
 
-func (t Type) normalize(value uint32, least float32) uint32 {
-	x := math.Float32frombits(value)
-	if math.IsNaN(float64(x)) {
-		return 0
+func normalize(row []uint32, least, scale float32) {
+	for i, value := range row {
+		x := math.Float32frombits(value)
+		switch {
+		case x > 1:
+			x = 1
+		case x < least:
+			x = least
+		case math.IsNaN(float64(x)):
+			x = 0
+		}
+		row[i] = uint32(int32(math.RoundToEven(float64(x * scale))))
 	}
-	return uint32(int32(math.RoundToEven(float64(min(max(x, least), 1) * float32(t.largest())))))
-}
-
-// largest returns the largest integer that a channel of 8 or 16 bits stores.
-func (t Type) largest() int32 {
-	switch t {
-	case Snorm8, Snorm16, Int8, Int16:
-		return 1<<(8*t.Size()-1) - 1
-	}
-	return 1<<(8*t.Size()) - 1
 }
 
 // fromGamma and toGamma are the sRGB transfer functions of IEC 61966-2-1.

@@ -30,7 +30,7 @@ func run(t *testing.T, file i915.File) (failures []Result, total int, err error)
 
 func TestTheStrictSimulatorPasses(t *testing.T) {
 	for _, name := range []string{"ivb", "hsw", "bdw", "glk", "icllp"} {
-		failures, total, err := run(t, sim.New(sim.Options{Device: device.MustLookup(name), Strict: true}))
+		failures, total, err := run(t, sim.New(sim.Options{Device: device.MustLookup(name), Strict: true, Log: func(err error) { t.Log(err) }}))
 		require.NoError(t, err, name)
 		assert.Empty(t, failures, name)
 		assert.Equal(t, 2*(13+53+40)+2, total)

@@ -105,3 +105,28 @@ func TestFastReadsAreOffAroundReadWriteImages(t *testing.T) {
 	assert.EqualValues(t, 5, words(im.Buffer)[0])
 	assert.Equal(t, []string{"MI_LOAD_REGISTER_REG", "GPGPU_WALKER", "MI_LOAD_REGISTER_REG"}, order)
 }
+
+func BenchmarkSampler(b *testing.B) {
+	const side = 256
+	for name, channel := range map[string]surface.Type{"float": surface.Float, "unorm8": surface.Unorm8} {
+		for _, linear := range []bool{false, true} {
+			b.Run(fmt.Sprint(name, "/linear=", linear), func(b *testing.B) {
+				r := openWith(b, "cfl", sim.Options{})
+				k := r.kernel(`kernel void shift(read_only image2d_t from, sampler_t s, write_only image2d_t to) {
+					int2 at = (int2)(get_global_id(0), get_global_id(1));
+					write_imagef(to, at, read_imagef(from, s, convert_float2(at) + 0.3f));
+				}`)
+				format, size := surface.Lookup(surface.RGBA, channel), [3]uint64{side, side, 1}
+				l := &batch.Launch{Kernel: k, Range: batch.NDRange{Dimensions: 2, Global: size, Local: [3]uint64{16, 16}}, Args: []batch.Arg{
+					{Image: r.image(batch.Image2D, format, size)},
+					{Sampler: batch.Sampler{Addressing: zebin.AddressClampEdge, Linear: linear}},
+					{Image: r.image(batch.Image2D, format, size)},
+				}}
+				for b.Loop() {
+					r.run(l)
+				}
+				b.ReportMetric(float64(b.Elapsed())/float64(b.N*side*side), "ns/pixel")
+			})
+		}
+	}
+}
