@@ -27,7 +27,7 @@ func (g *Generator) allocate(kernel *ir.Kernel, lowered *lower.Kernel) error {
 		return err
 	}
 	g.Stage = "schedule"
-	pressure := g.scheduler.Relieve(lowered.Func, &g.plan, max(narrowest, min(widest, simd16)))
+	pressure := g.scheduler.Relieve(lowered.Func, &g.plan, schedule.Room(widest))
 	for width := widest; ; width /= 2 {
 		room := schedule.Room(width) - arrayPressure(lowered.Arrays, width)
 		if width > narrowest && pressure > room {

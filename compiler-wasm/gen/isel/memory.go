@@ -18,8 +18,9 @@ var atomics = [ir.NumAtomicOps]isa.AtomicOp{
 
 // Dwords of a message header.
 const (
-	blockAddress = 2 * 4
-	pixelMask    = 7 * 4
+	blockAddress                     = 2 * 4
+	pixelMask                        = 7 * 4
+	samplerControls, componentsShift = 2 * 4, 12
 )
 
 // access emits a data-port read, write or atomic.
@@ -124,6 +125,8 @@ func (s *Selector) image(v ir.Value, in *ir.Inst) {
 	}
 	if in.Op == ir.OpSample || in.Op == ir.OpFetch {
 		r.Message, r.addresses = isa.SamplerMessage(op, int(m.Surface), int(m.Sampler), s.p.Width, r.count), r.count
+		// Asking for fewer components takes a header, but saves the reply's registers.
+		r.Channels, r.Header = 1<<m.Dwords-1, m.Dwords < 4
 	} else {
 		r.Message, r.addresses = isa.TypedRead(int(m.Surface), int(m.Coordinates), 4), int(m.Coordinates)
 		r.Write, r.Header = in.Op == ir.OpImageStore, s.gen < isa.Gen9
@@ -131,8 +134,14 @@ func (s *Selector) image(v ir.Value, in *ir.Inst) {
 	s.dispatch(v, &r)
 }
 
-// typedHeader enables every pixel, leaving the choice to the execution mask.
-func (s *Selector) typedHeader(at mach.Operand) {
+// imageHeader names the sampler's unwanted components. For a typed message it
+// enables every pixel, leaving the choice to the execution mask.
+func (s *Selector) imageHeader(at mach.Operand, m *isa.Message) {
+	if m.Kind == isa.MsgSample {
+		s.put(mach.CopyRegister(at, mach.R0))
+		s.move(at.Plus(samplerControls).WithStride(0), mach.Imm(isa.UD, uint32(^m.Channels&0xf)<<componentsShift))
+		return
+	}
 	s.put(mach.CopyRegister(at, mach.Imm(isa.UD, 0)))
 	s.move(at.Plus(pixelMask).WithStride(0), mach.Imm(isa.UD, math.MaxUint16))
 }

@@ -35,14 +35,18 @@ func (s *Selector) planPayloads(insts []ir.Value) {
 		}
 		values, first := s.plannedRows(v, in)
 		uniform := !s.flow.Divergent[v]
-		if len(values) == 0 || first+len(values) == 1 && !uniform {
+		header := 0
+		if in.Op >= ir.OpSample && in.Op <= ir.OpFetch && lower.MessageOf(in).Dwords < 4 {
+			header = 1
+		}
+		if len(values) == 0 || header+first+len(values) == 1 && !uniform {
 			continue // any vector register is a payload of one row
 		}
 		rowRegisters := s.p.Width / halfWidth
 		if uniform {
 			rowRegisters = 1
 		}
-		payload := s.registers((first+len(values))*rowRegisters, uniform)
+		payload := s.registers(header+(first+len(values))*rowRegisters, uniform)
 		s.values[v].home = payload
 		if uniform {
 			payload.Stride = 0
@@ -54,7 +58,7 @@ func (s *Selector) planPayloads(insts []ir.Value) {
 			def := &s.f.Insts[x]
 			if def.Block == in.Block && def.Op.Is(ir.Pure) && s.values[x].home.Kind != mach.Virtual &&
 				s.flow.Divergent[x] != uniform && at-int(s.flow.Uses[x].Index) <= nearby {
-				s.values[x].home = payload.Plus((first + row) * rowRegisters * isa.RegBytes)
+				s.values[x].home = payload.Plus((header + (first+row)*rowRegisters) * isa.RegBytes)
 			}
 		}
 	}
@@ -127,7 +131,7 @@ func (s *Selector) dispatchLanes(v ir.Value, r *request, reply mach.Operand, cha
 		address = s.payloadOf(r, r.rows[:r.count], planned, channel, lanes)
 	}
 	m := r.Message
-	m.HighSlots = m.Header && channel != 0
+	m.HighSlots = m.Header && m.Kind == isa.MsgTyped && channel != 0
 	send := s.put(mach.Send(s.gen, m, reply, address, data))
 	send.Size, send.Channel = uint8(lanes), uint8(channel)
 	if lanes == 1 {
@@ -171,7 +175,7 @@ func (s *Selector) assemble(r *request, rows []mach.Operand, payload mach.Operan
 	}
 	place := payload
 	if r.Header {
-		s.typedHeader(place)
+		s.imageHeader(place, &r.Message)
 		place = place.Plus(isa.RegBytes)
 	}
 	for _, row := range rows {

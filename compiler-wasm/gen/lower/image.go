@@ -5,6 +5,7 @@ import (
 
 	"clhost/abi/zebin"
 	"clhost/compiler-wasm/ir"
+	"clhost/gpu/device"
 )
 
 // The bits of a sampler in OpenCL C.
@@ -54,6 +55,9 @@ func (l *Lowerer) image(v ir.Value, in *ir.Inst) ir.Value {
 	l.KnowsLanes = l.KnowsLanes || m.Row
 	if args = args[1:]; in.Op == ir.OpSample {
 		m.Sampler, args = l.sampler(args[0]), args[1:]
+	}
+	if m.Dwords = 4; l.Device.Gen >= device.Gen9 && in.Op <= ir.OpFetch {
+		m.Dwords = l.components[v]
 	}
 	operands := l.work[:0]
 	for k, arg := range args {

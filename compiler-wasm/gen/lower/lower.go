@@ -50,15 +50,17 @@ type Lowerer struct {
 	UseRegisters bool
 
 	Kernel
-	source  *ir.Kernel
-	old     *ir.Func
-	cfg     ir.CFG
-	b       opt.Builder
-	block   ir.BlockID
-	parts   [][numParts]ir.Value
-	needs   []partSet
-	origins []ir.Value
-	work    []ir.Value
+	source *ir.Kernel
+	old    *ir.Func
+	cfg    ir.CFG
+	b      opt.Builder
+	block  ir.BlockID
+	parts  [][numParts]ir.Value
+	needs  []partSet
+	// components counts an image read's results up to the last that is needed.
+	components []uint8
+	origins    []ir.Value
+	work       []ir.Value
 	// accesses are the loads, stores and atomics.
 	accesses, arrayOrigins []ir.Value
 	layout

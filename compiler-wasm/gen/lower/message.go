@@ -21,7 +21,7 @@ type Message struct {
 	InRegisters bool
 	// Row is ir.ImageRow.
 	Row bool
-	// Dwords counts aligned dwords. If it is 0, the message moves Bytes bytes.
+	// Dwords counts aligned dwords, or an image's components. If it is 0, the message moves Bytes bytes.
 	Dwords, Bytes        uint8
 	Atomic               ir.AtomicOp
 	Sampler, Coordinates uint8

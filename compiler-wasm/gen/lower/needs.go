@@ -80,7 +80,7 @@ func (l *Lowerer) inheritedOrigin(v ir.Value) ir.Value {
 // findNeeds works back from the effects to the parts of values that they depend on.
 func (l *Lowerer) findNeeds() {
 	f := l.old
-	l.needs = ir.Table(l.needs, len(f.Insts))
+	l.needs, l.components = ir.Table(l.needs, len(f.Insts)), ir.Table(l.components, len(f.Insts))
 	l.work = l.work[:0]
 	for _, b := range l.cfg.Order {
 		for _, v := range f.Blocks[b].Insts {
@@ -127,6 +127,8 @@ func (l *Lowerer) needOperands(v ir.Value) {
 	case ir.OpLoad, ir.OpStore, ir.OpAtomic:
 		l.need(args[0], l.addressNeeds(in))
 		args = args[1:]
+	case ir.OpExtract:
+		l.components[args[0]] = max(l.components[args[0]], uint8(in.Aux)+1)
 	case ir.OpSample:
 		args = args[2:]
 	case ir.OpFetch, ir.OpImageLoad, ir.OpImageStore, ir.OpImageInfo, ir.OpSamplerBits:

@@ -59,12 +59,10 @@ func (s *Scheduler) weigh() {
 
 func (s *Scheduler) weightOf(v ir.Value, in *ir.Inst) int32 {
 	switch {
-	case in.Op == ir.OpGather:
-		return max(int32(lower.MessageOf(in).Dwords), 1)
 	case in.Op == ir.OpExchange:
 		return int32(lower.MessageOf(in).Bytes) / 4
 	case in.Type == ir.Tuple:
-		return 4
+		return max(int32(lower.MessageOf(in).Dwords), 1)
 	case in.Type == ir.F64:
 		return 2
 	case in.Type == ir.Void, in.Op.IsCompare() && !s.plan.Uses[v].Remote:

@@ -24,19 +24,30 @@ type Scheduler struct {
 	order  []ir.Value
 	slice  []ir.Value
 
+	relief      relief
 	interleaver interleaver
 }
 
 // Room is the pressure that the register file holds at a SIMD width.
 func Room(width int) int32 { return int32(isa.RegCount * isa.RegBytes / (4 * width)) }
 
-// Relieve reorders the blocks whose pressure is too high for a width, and gives the peak that remains.
-func (s *Scheduler) Relieve(f *ir.Func, plan *flow.Plan, _ int) (peak int32) {
+// Relieve reorders the blocks whose pressure is near or above some room, and gives the peak that remains.
+func (s *Scheduler) Relieve(f *ir.Func, plan *flow.Plan, room int32) (peak int32) {
 	s.f, s.plan = f, plan
 	s.weigh()
+	s.relief.nodes = ir.Table(s.relief.nodes, len(f.Insts))
 	for position, b := range plan.Order {
 		s.position = int32(position)
-		peak = max(peak, s.measure(f.Blocks[b].Insts))
+		insts := f.Blocks[b].Insts
+		pressure := s.measure(insts)
+		if pressure > room*3/4 && pressure > s.entering[position] {
+			s.relieveBlock(b)
+			if relieved := s.measure(s.order); relieved < pressure {
+				s.adopt(insts)
+				pressure = relieved
+			}
+		}
+		peak = max(peak, pressure)
 	}
 	return peak
 }
