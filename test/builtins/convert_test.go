@@ -73,5 +73,5 @@ func TestConversions(t *testing.T) {
 			})
 		}
 	}
-	runProbes(t, "cfl", "", probes)
+	runProbes(t, *model, "", probes)
 }

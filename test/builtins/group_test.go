@@ -35,7 +35,7 @@ func TestWorkGroupCollectives(t *testing.T) {
 		add("work_group_broadcast(x, 37)", func(g []int64, _ int) int64 { return g[37] })
 	}
 	for _, width := range []string{"8", "16"} {
-		runProbes(t, "cfl", "-cl-std=CL3.0 -clhost-simd="+width, probes)
+		runProbes(t, *model, "-cl-std=CL3.0 -clhost-simd="+width, probes)
 	}
 }
 
@@ -51,7 +51,7 @@ func TestAsyncCopy(t *testing.T) {
 	for i := range in {
 		in[i] = [3]uint64{uint64(i), uint64(1000 + i)}
 	}
-	runProbes(t, "cfl", "", []probe{{
+	runProbes(t, *model, "", []probe{{
 		name: "strided",
 		code: `local ulong column[GROUP_SIZE];
 			event_t e = async_work_group_strided_copy(column, in + 1, GROUP_SIZE, 3, 0);

@@ -53,5 +53,5 @@ func TestIntegerFunctions(t *testing.T) {
 			})
 		}
 	}
-	runProbes(t, "cfl", "-cl-std=CL3.0", probes)
+	runProbes(t, *model, "-cl-std=CL3.0", probes)
 }

@@ -85,14 +85,14 @@ var hardArguments = []float64{0x1.f37c8ap+95, 0x1.f9cbe2p+7, 0x1.6ac5b262ca1ffp+
 
 func TestMath(t *testing.T) {
 	for _, s := range []scalar{f16, f32, f64} {
-		t.Run(s.name, func(t *testing.T) { sweep(t, "cfl", "", s, functions) })
+		t.Run(s.name, func(t *testing.T) { sweep(t, *model, "", s, functions) })
 	}
-	t.Run("flushed", func(t *testing.T) { sweep(t, "cfl", "-cl-denorms-are-zero", f32, functions) })
+	t.Run("flushed", func(t *testing.T) { sweep(t, *model, "-cl-denorms-are-zero", f32, functions) })
 	t.Run("gen7", func(t *testing.T) { sweep(t, "hsw", "-cl-denorms-are-zero", f32, functions) })
 }
 
 func TestCorrectlyRoundedFloat(t *testing.T) {
-	sweep(t, "cfl", "-cl-fp32-correctly-rounded-divide-sqrt", f32, []function{quotient, squareRoot})
+	sweep(t, *model, "-cl-fp32-correctly-rounded-divide-sqrt", f32, []function{quotient, squareRoot})
 }
 
 func TestRelaxedMath(t *testing.T) {
@@ -120,7 +120,7 @@ func TestRelaxedMath(t *testing.T) {
 	add("cos(x)", math.Pi, math.Cos, func(_, _ float64) float64 { return 0x1p-11 })
 	add("pow(x, 3)", 100, func(x float64) float64 { return x * x * x }, func(_, want float64) float64 { return 8192 * ulp(want) })
 	add("half_tan(x)", 65536, math.Tan, func(_, want float64) float64 { return 8192 * ulp(want) })
-	for _, device := range []string{"cfl", "hsw"} {
+	for _, device := range []string{*model, "hsw"} {
 		runProbes(t, device, "-cl-fast-relaxed-math", probes)
 	}
 }
@@ -153,13 +153,13 @@ func TestIdentities(t *testing.T) {
 			})
 		}
 	}
-	runProbes(t, "cfl", "", probes)
+	runProbes(t, *model, "", probes)
 }
 
 // TestHalfFma uses sums that lie just beside a midpoint, which rounding through float would lose.
 func TestHalfFma(t *testing.T) {
 	x, y := f16.encode(1+0x1p-4), f16.encode(64+0x1p-1)
-	runProbes(t, "cfl", "", []probe{{
+	runProbes(t, *model, "", []probe{{
 		name:   "fma",
 		code:   "result = " + f16.store("fma("+f16.load("a")+", "+f16.load("b")+", "+f16.load("c")+")") + ";",
 		inputs: [][3]uint64{{x, y, f16.encode(0x1p-24)}, {x, y, f16.encode(-0x1p-24)}},

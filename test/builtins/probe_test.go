@@ -13,7 +13,10 @@ import (
 	"clhost/test/kerneltest"
 )
 
-var effort = flag.Int("effort", 1, "multiplies the number of random arguments")
+var (
+	effort = flag.Int("effort", 1, "multiplies the number of random arguments")
+	model  = flag.String("device", "cfl", "the simulated GPU, of Gen8 or later")
+)
 
 const groupSize = 43
 

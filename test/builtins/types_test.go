@@ -122,7 +122,8 @@ func (s scalar) pick(r *rand.Rand) uint64 {
 	case kind == 0:
 		return r.Uint64() & s.mask()
 	case kind == 1:
-		return (1<<r.IntN(s.bits) - 1<<r.IntN(s.bits) + r.Uint64N(3) - 1) & s.mask()
+		top, bottom := r.IntN(s.bits), r.IntN(s.bits)
+		return (1<<top - 1<<bottom + r.Uint64N(3) - 1) & s.mask()
 	case s.precision == 0:
 		return uint64(int64(r.Uint64())>>(63-r.IntN(s.bits))) & s.mask()
 	}
