@@ -1,4 +1,4 @@
-// Corrections to the coordinates that the sampler is given.
+// Corrections for what the sampler gets wrong at the borders of an image.
 
 #define ADDRESS_MASK 0xe
 #define WEIGHT_STEPS 256.0f
@@ -19,3 +19,12 @@ float image_coordinate_f32(float u, int sampler)
 
     return bordered && !(linear && normalised) && u < 0.0f ? (linear ? snapped : outside) : u;
 }
+
+// Gen7's sampler has no border colour for integer formats, so kernels supply it.
+bool image_is_border_f32(float u, int size, int sampler)
+{
+    float x = sampler & CLK_NORMALIZED_COORDS_TRUE ? u * size : u;
+    return (sampler & ADDRESS_MASK) == CLK_ADDRESS_CLAMP && !(x >= 0 && x < size);
+}
+
+int image_border_alpha_i32(int order) { return order == CLK_R || order == CLK_RG; }

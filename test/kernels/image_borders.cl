@@ -16,6 +16,18 @@ launch given 2                   # -0.3 is nearest to 51/256 of the way from the
 launch layers 4
   image 1darray 2x3 R SIGNED_INT32 in int 1..6
   out int => 2 2 4 6
+launch integers 4
+  image 2d 2x1 R UNSIGNED_INT8 in uchar 5 6
+  sampler clamp
+  out uint => 0 0 0 1  5 0 0 1  6 0 0 1  0 0 0 1
+launch integers 4
+  image 2d 2x1 RGBA UNSIGNED_INT8 in uchar 1..8
+  sampler clamp
+  out uint => 0*4 1..8 0*4
+launch integers 4
+  image 2d 2x1 RGBA UNSIGNED_INT8 in uchar 1..8
+  sampler edge
+  out uint => 1..4 1..8 5..8
 launch sizes 1
   image 3d 4x3x2 R UNORM_INT8 in uchar 0*24
   image 2darray 1x2x3 RGBA FLOAT in float 0*24
@@ -39,6 +51,12 @@ kernel void layers(read_only image1d_array_t image, global int *out)
     const sampler_t exact = CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
     int i = get_global_id(0);
     out[i] = read_imagei(image, exact, (int2)(1, i - 1)).x;
+}
+
+kernel void integers(read_only image2d_t image, sampler_t sampler, global uint4 *out)
+{
+    int i = get_global_id(0);
+    out[i] = read_imageui(image, sampler, (int2)(i - 1, 0));
 }
 
 kernel void sizes(read_only image3d_t a, read_only image2d_array_t b, global int *out)

@@ -58,22 +58,22 @@ func (r *reader) readBarrier(in spirv.Inst) {
 }
 
 var atomicOps = [...]ir.AtomicOp{
-	spirv.OpAtomicLoad - spirv.OpAtomicLoad:                ir.AtomicOr,
-	spirv.OpAtomicStore - spirv.OpAtomicLoad:               ir.AtomicExchange,
-	spirv.OpAtomicExchange - spirv.OpAtomicLoad:            ir.AtomicExchange,
-	spirv.OpAtomicCompareExchange - spirv.OpAtomicLoad:     ir.AtomicCompareExchange,
-	spirv.OpAtomicCompareExchangeWeak - spirv.OpAtomicLoad: ir.AtomicCompareExchange,
-	spirv.OpAtomicIIncrement - spirv.OpAtomicLoad:          ir.AtomicAdd,
-	spirv.OpAtomicIDecrement - spirv.OpAtomicLoad:          ir.AtomicSub,
-	spirv.OpAtomicIAdd - spirv.OpAtomicLoad:                ir.AtomicAdd,
-	spirv.OpAtomicISub - spirv.OpAtomicLoad:                ir.AtomicSub,
-	spirv.OpAtomicSMin - spirv.OpAtomicLoad:                ir.AtomicMinS,
-	spirv.OpAtomicUMin - spirv.OpAtomicLoad:                ir.AtomicMinU,
-	spirv.OpAtomicSMax - spirv.OpAtomicLoad:                ir.AtomicMaxS,
-	spirv.OpAtomicUMax - spirv.OpAtomicLoad:                ir.AtomicMaxU,
-	spirv.OpAtomicAnd - spirv.OpAtomicLoad:                 ir.AtomicAnd,
-	spirv.OpAtomicOr - spirv.OpAtomicLoad:                  ir.AtomicOr,
-	spirv.OpAtomicXor - spirv.OpAtomicLoad:                 ir.AtomicXor,
+	spirv.OpAtomicLoad:                ir.AtomicOr,
+	spirv.OpAtomicStore:               ir.AtomicExchange,
+	spirv.OpAtomicExchange:            ir.AtomicExchange,
+	spirv.OpAtomicCompareExchange:     ir.AtomicCompareExchange,
+	spirv.OpAtomicCompareExchangeWeak: ir.AtomicCompareExchange,
+	spirv.OpAtomicIIncrement:          ir.AtomicAdd,
+	spirv.OpAtomicIDecrement:          ir.AtomicSub,
+	spirv.OpAtomicIAdd:                ir.AtomicAdd,
+	spirv.OpAtomicISub:                ir.AtomicSub,
+	spirv.OpAtomicSMin:                ir.AtomicMinS,
+	spirv.OpAtomicUMin:                ir.AtomicMinU,
+	spirv.OpAtomicSMax:                ir.AtomicMaxS,
+	spirv.OpAtomicUMax:                ir.AtomicMaxU,
+	spirv.OpAtomicAnd:                 ir.AtomicAnd,
+	spirv.OpAtomicOr:                  ir.AtomicOr,
+	spirv.OpAtomicXor:                 ir.AtomicXor,
 }
 
 func (r *reader) readAtomic(in spirv.Inst) {
@@ -90,7 +90,7 @@ func (r *reader) readAtomic(in spirv.Inst) {
 	t := ir.IntOfSize(object.size)
 	kind, operand, comparand := ir.AtomicExchange, r.f.Const(t, 0), r.f.Undef(t)
 	if op <= spirv.OpAtomicXor {
-		kind = atomicOps[op-spirv.OpAtomicLoad]
+		kind = atomicOps[op]
 	}
 	s := r.semantics(ids[2])
 	switch op {

@@ -89,14 +89,15 @@ func (r *reader) channelType(t ir.Type, n int) ir.Type {
 	return t
 }
 
-func (r *reader) readTexel(in spirv.Inst, op ir.Op, args []ir.Value) {
+// texel reads an image, for a result of the instruction's type.
+func (r *reader) texel(in spirv.Inst, op ir.Op, args []ir.Value) []ir.Value {
 	t := r.typ(in[1])
 	channel := r.channelType(t.scalar, t.count)
 	texel := r.emitResults(op, 0, args, []ir.Type{channel, channel, channel, channel})[:t.count]
 	for i, v := range texel {
 		texel[i] = r.convertFloat(v, t.scalar, spirv.FPRoundingModeRTE)
 	}
-	r.setResult(in, texel...)
+	return texel
 }
 
 func (r *reader) readSample(in spirv.Inst) {
@@ -106,20 +107,41 @@ func (r *reader) readSample(in spirv.Inst) {
 	given, isFloat := r.coordinates(in[4], t.shape)
 	bits, isLiteral := r.f.ConstBits(sampler)
 	if !isFloat && isLiteral && bits&addressMask == 0 && shapes[t.shape].layers == 0 {
-		r.readTexel(in, ir.OpFetch, r.appendCoordinates([]ir.Value{image}, given))
+		r.setResult(in, r.texel(in, ir.OpFetch, r.appendCoordinates([]ir.Value{image}, given))...)
 		return
 	}
-	list := make([]ir.Value, len(given))
+	list, mayBorder := make([]ir.Value, len(given)), !isLiteral || bits&addressMask == addressClamp
 	for i, u := range given {
 		switch {
 		case !isFloat:
 			u = r.emit(ir.OpSToF, ir.F32, u, 0, 0)
-		case i < shapes[t.shape].dimensions && (!isLiteral || bits&addressMask == addressClamp):
+		case i < shapes[t.shape].dimensions && mayBorder:
 			u = r.callScalar("image_coordinate", u, r.emit(ir.OpSamplerBits, ir.I32, sampler, 0, 0))
 		}
 		list[i] = u
 	}
-	r.readTexel(in, ir.OpSample, r.appendCoordinates([]ir.Value{image, sampler}, list))
+	texel := r.texel(in, ir.OpSample, r.appendCoordinates([]ir.Value{image, sampler}, list))
+	if r.options.NoIntegerBorder && mayBorder && r.typeOfValue(texel[0]) == ir.I32 {
+		r.supplyBorder(texel, image, sampler, list[:shapes[t.shape].dimensions])
+	}
+	r.setResult(in, texel...)
+}
+
+// supplyBorder replaces an integer texel that lies in the border.
+func (r *reader) supplyBorder(texel []ir.Value, image, sampler ir.Value, coordinates []ir.Value) {
+	outside, bits := r.f.Const(ir.Bool, 0), r.emit(ir.OpSamplerBits, ir.I32, sampler, 0, 0)
+	for d, u := range coordinates {
+		size := r.imageInfo(image, ir.ImageWidth+ir.ImageProperty(d))
+		outside = r.binary(ir.OpOr, outside, r.callScalar("image_is_border", u, size, bits))
+	}
+	border := [4]ir.Value{r.i32(0), r.i32(0), r.i32(0), r.callScalar("image_border_alpha", r.imageInfo(image, ir.ImageChannelOrder))}
+	for i, v := range texel {
+		texel[i] = r.choose(outside, border[i], v)
+	}
+}
+
+func (r *reader) imageInfo(image ir.Value, p ir.ImageProperty) ir.Value {
+	return r.emitAux(ir.OpImageInfo, ir.I32, image, int64(p))
 }
 
 // texelAddress is an image and three integer coordinates.
@@ -135,9 +157,9 @@ func (r *reader) texelAddress(image, coordinates uint32) ([]ir.Value, ir.Use) {
 func (r *reader) readImageRead(in spirv.Inst) {
 	switch args, use := r.texelAddress(in[3], in[4]); use {
 	case ir.ReadOnly:
-		r.readTexel(in, ir.OpFetch, args)
+		r.setResult(in, r.texel(in, ir.OpFetch, args)...)
 	case ir.ReadWrite:
-		r.readTexel(in, ir.OpImageLoad, args)
+		r.setResult(in, r.texel(in, ir.OpImageLoad, args)...)
 	default:
 		r.fail("a write-only image cannot be read")
 	}
@@ -161,21 +183,20 @@ func (r *reader) readImageWrite(in spirv.Inst) {
 
 func (r *reader) readImageQuery(in spirv.Inst) {
 	shape, image := shapes[r.typeOfKind(in[3], spirv.OpTypeImage).shape], r.scalar(in[3], ir.I64)
-	ask := func(p ir.ImageProperty) ir.Value { return r.emitAux(ir.OpImageInfo, ir.I32, image, int64(p)) }
 	switch t := r.typ(in[1]).scalar; {
 	case in.Op() == spirv.OpImageQueryOrder:
-		r.setInteger(in, r.withConst(ir.OpSub, ask(ir.ImageChannelOrder), firstOrder))
+		r.setInteger(in, r.withConst(ir.OpSub, r.imageInfo(image, ir.ImageChannelOrder), firstOrder))
 	case in.Op() == spirv.OpImageQueryFormat:
-		r.setInteger(in, r.withConst(ir.OpSub, ask(ir.ImageChannelType), firstDataType))
+		r.setInteger(in, r.withConst(ir.OpSub, r.imageInfo(image, ir.ImageChannelType), firstDataType))
 	case !t.IsInt():
 		r.wrongType(in[2])
 	default:
 		var sizes []ir.Value
 		for d := range ir.ImageProperty(shape.dimensions) {
-			sizes = append(sizes, r.resize(ask(ir.ImageWidth+d), t, false))
+			sizes = append(sizes, r.resize(r.imageInfo(image, ir.ImageWidth+d), t, false))
 		}
 		if shape.layers > 0 {
-			sizes = append(sizes, r.resize(ask(ir.ImageArraySize), t, false))
+			sizes = append(sizes, r.resize(r.imageInfo(image, ir.ImageArraySize), t, false))
 		}
 		r.setResult(in, sizes...)
 	}

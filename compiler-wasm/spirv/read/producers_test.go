@@ -11,7 +11,6 @@ import (
 
 	"clhost/abi"
 	"clhost/abi/zebin/load"
-	compiler "clhost/compiler-wasm"
 	"clhost/test/kerneltest"
 )
 
@@ -23,7 +22,7 @@ func through(produce func(*abi.Request) (words []byte, log string)) kerneltest.N
 			return abi.Failure(log)
 		}
 		request.Inputs = []abi.File{{Name: "module.spv", Data: module}}
-		return compiler.Compile(request, nil)
+		return native(request)
 	}
 }
 

@@ -24,6 +24,8 @@ type Library interface {
 type Options struct {
 	Build         abi.Options
 	SpecConstants []abi.SpecConstant
+	// NoIntegerBorder says that the sampler has no border colour for integer images, as on Gen7.
+	NoIntegerBorder bool
 }
 
 // Limits that keep a small module from asking for unbounded work.
