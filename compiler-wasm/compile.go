@@ -94,7 +94,7 @@ func (j *job) run() (err error) {
 	if j.device.Gen < device.Gen8 {
 		builtins = library.Gen7{Archive: library.Builtin()}
 	}
-	module, err := read.Module(words, builtins, &read.Options{Build: j.options, SpecConstants: j.SpecConstants})
+	module, err := read.Module(words, builtins, &read.Options{Build: j.options, NoIntegerBorder: j.device.Gen < device.Gen8})
 	if err != nil {
 		return err
 	}

@@ -1,28 +1,10 @@
 package read
 
 import (
-	"slices"
-	"strconv"
-
-	"clhost/abi"
 	"clhost/compiler-wasm/ir"
 	"clhost/compiler-wasm/opt"
 	"clhost/compiler-wasm/spirv"
 )
-
-// SpecConstants lists a module's specialisation constants, each with its default value.
-func SpecConstants(words []uint32) (list []abi.SpecConstant, err error) {
-	defer catch(&err)
-	r := newReader(words, new(Options))
-	for id := range uint32(len(r.ids)) {
-		if info := &r.ids[id]; info.marks&markSpecID != 0 && r.def(id).Op() != spirv.OpDecorationGroup {
-			value := make([]byte, min(r.typeOf(id).size, 8))
-			putBytes(value, r.scalarBits(r.def(id)))
-			list = append(list, abi.SpecConstant{ID: r.At(int(info.linkage))[3], Value: value})
-		}
-	}
-	return list, nil
-}
 
 func literal(words []uint32) uint64 {
 	if len(words) > 1 {
@@ -31,13 +13,8 @@ func literal(words []uint32) uint64 {
 	return uint64(words[0])
 }
 
-func putBytes(b []byte, x uint64) {
-	for i := range b {
-		b[i] = byte(x >> (8 * i))
-	}
-}
-
-// scalarBits is the value of a constant that has no operands but literals.
+// scalarBits is the value of a constant that has no operands but literals. The host
+// specialises a module by rewriting its defaults.
 func (r *reader) scalarBits(in spirv.Inst) uint64 {
 	t := r.typ(in[1])
 	var x uint64
@@ -52,29 +29,7 @@ func (r *reader) scalarBits(in spirv.Inst) uint64 {
 	if t.count != 1 || t.scalar == ir.Void {
 		r.wrongType(in[2])
 	}
-	if info := &r.ids[in[2]]; info.marks&markSpecID != 0 {
-		x = r.specialise(r.At(int(info.linkage))[3], t, x)
-	}
 	return x & t.scalar.Mask()
-}
-
-func (r *reader) specialise(specID uint32, t *typeInfo, x uint64) uint64 {
-	for _, s := range r.options.SpecConstants {
-		if s.ID != specID {
-			continue
-		}
-		if int64(len(s.Value)) != t.size {
-			r.refuse(0, "specialisation constant "+strconv.Itoa(int(specID))+" needs "+strconv.Itoa(int(t.size))+" bytes")
-		}
-		x = 0
-		for _, b := range slices.Backward(s.Value) {
-			x = x<<8 | uint64(b)
-		}
-		if t.scalar == ir.Bool {
-			x = min(x, 1)
-		}
-	}
-	return x
 }
 
 func isScalarConstant(op spirv.Op) bool {

@@ -33,7 +33,6 @@ func everything(t testing.TB) []uint32 {
 
 // checkPromise reads any words. The reader may refuse them, but what it gives is sound, dominance aside.
 func checkPromise(t *testing.T, words []uint32) {
-	_, _ = read.SpecConstants(words)
 	m, err := read.Module(words, library.Builtin(), &read.Options{})
 	if err != nil {
 		return

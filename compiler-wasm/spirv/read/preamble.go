@@ -14,7 +14,7 @@ type idInfo struct {
 	epoch        uint32
 	// index is 1 + the place of a type, function, variable, block or file in its table.
 	index int32
-	// name and linkage are the offsets of an OpName and of a LinkageAttributes or SpecId decoration.
+	// name and linkage are the offsets of an OpName and of a LinkageAttributes decoration.
 	name, linkage uint32
 	marks         mark
 	// rounding is 1 + an FPRoundingMode, and alignment 1 + a logarithm.
@@ -36,7 +36,6 @@ const (
 	markRestrict
 	markVolatile
 	markBuiltIn
-	markSpecID
 	markImport
 	markExport
 )
@@ -172,10 +171,6 @@ func (r *reader) decorate(in spirv.Inst) {
 	case spirv.DecorationFuncParamAttr:
 		r.need(in, 4)
 		info.marks |= parameterMark(in[3])
-	case spirv.DecorationSpecId:
-		r.need(in, 4)
-		info.marks |= markSpecID
-		info.linkage = uint32(r.at)
 	case spirv.DecorationLinkageAttributes:
 		r.need(in, 5)
 		info.linkage = uint32(r.at)

@@ -22,8 +22,7 @@ type Library interface {
 
 // Options say how to read a module.
 type Options struct {
-	Build         abi.Options
-	SpecConstants []abi.SpecConstant
+	Build abi.Options
 	// NoIntegerBorder says that the sampler has no border colour for integer images, as on Gen7.
 	NoIntegerBorder bool
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"clhost/abi"
 	"clhost/compiler-wasm/ir"
 	"clhost/compiler-wasm/library"
 	"clhost/compiler-wasm/spirv/read"
@@ -175,24 +174,16 @@ func TestInitialisersHoldDataAndAddresses(t *testing.T) {
 	require.EqualValues(t, 8, m.Variables[1].Size)
 }
 
-func TestSpecialisation(t *testing.T) {
-	words := program{
-		`OpDecorate %n SpecId 7; OpDecorate %flag SpecId 9`,
-		`%n = OpSpecConstant %int 3; %flag = OpSpecConstantFalse %bool; %twice = OpSpecConstantOp %int IMul %n %2i
-		%length = OpSpecConstantOp %int Select %flag %twice %n; %array = OpTypeArray %int %length; %arrayp = OpTypePointer Function %array`,
-		`%v = OpVariable %arrayp Function; OpStore %out %length`,
-	}.assemble(t)
-	list, err := read.SpecConstants(words)
-	require.NoError(t, err)
-	require.Equal(t, []abi.SpecConstant{{ID: 7, Value: []byte{3, 0, 0, 0}}, {ID: 9, Value: []byte{0}}}, list)
-	require.EqualValues(t, 12, mustRead(t, words, &read.Options{}).Funcs[0].Slots[0].Size)
-
-	list[0].Value[0], list[1].Value[0] = 10, 2
-	require.EqualValues(t, 80, mustRead(t, words, &read.Options{SpecConstants: list}).Funcs[0].Slots[0].Size)
-
-	list[0].Value = []byte{1}
-	_, err = read.Module(words, noLibrary, &read.Options{SpecConstants: list})
-	require.EqualError(t, err, "specialisation constant 7 needs 4 bytes")
+func TestSpecialisationConstantsSizeArrays(t *testing.T) {
+	for flag, size := range map[string]int64{"False": 12, "True": 24} {
+		m := mustRead(t, program{
+			`OpDecorate %n SpecId 7; OpDecorate %flag SpecId 9`,
+			`%n = OpSpecConstant %int 3; %flag = OpSpecConstant` + flag + ` %bool; %twice = OpSpecConstantOp %int IMul %n %2i
+			%length = OpSpecConstantOp %int Select %flag %twice %n; %array = OpTypeArray %int %length; %arrayp = OpTypePointer Function %array`,
+			`%v = OpVariable %arrayp Function; OpStore %out %length`,
+		}.assemble(t), &read.Options{})
+		require.Equal(t, size, m.Funcs[0].Slots[0].Size)
+	}
 }
 
 // TestOperations computes instructions that OpenCL C seldom gives, as initialisers.

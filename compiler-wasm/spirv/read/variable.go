@@ -128,5 +128,7 @@ func (r *reader) put(variable int, offset, size int64, bits uint64) {
 		r.overLimit("the size of all initialisers", maxData)
 	}
 	v.Data = append(v.Data, make([]byte, more)...)
-	putBytes(v.Data[offset:], bits)
+	for i := range size {
+		v.Data[offset+i] = byte(bits >> (8 * i))
+	}
 }
