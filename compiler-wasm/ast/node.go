@@ -76,7 +76,7 @@ const (
 	Reinterpret // the bits of A as Type
 	Splat       // the scalar A in every lane
 	Unary       // Op A
-	Binary      // A Op B, of one type; or a pointer A plus the long B
+	Binary      // A Op B, of one type; or a pointer A plus the int or long B
 	Compare     // A Op B, of one type
 	Logical     // A && B or A || B
 	Comma       // A, B

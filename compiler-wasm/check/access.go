@@ -143,7 +143,7 @@ func (c *Checker) Subscript(pos source.Pos, base, index ast.ID) ast.ID {
 	if !c.typeOf(index).IsScalarInteger() {
 		return c.fail(c.At(index).Pos, "array subscript is not an integer")
 	}
-	index = c.convert(index, types.LongType)
+	index = c.index(index)
 	i := c.At(index)
 	var element types.Type
 	switch {

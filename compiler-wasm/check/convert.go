@@ -12,13 +12,6 @@ import (
 // value prepares e to be read: an array becomes a pointer, and a constant object its value.
 func (c *Checker) value(e ast.ID) ast.ID {
 	n := c.At(e)
-	if n.Type.IsArithmetic() && n.Type&(types.Const|types.Atomic) == 0 && n.Type.Space() != types.Constant {
-		return e
-	}
-	return c.unusualValue(e, n)
-}
-
-func (c *Checker) unusualValue(e ast.ID, n *ast.Node) ast.ID {
 	switch k := n.Type.Kind(); {
 	case k == types.Invalid:
 		return ast.None
@@ -30,7 +23,7 @@ func (c *Checker) unusualValue(e ast.ID, n *ast.Node) ast.ID {
 		return c.fail(n.Pos, "a value of type "+c.quote(n.Type.Plain())+" can be read only by the atomic functions")
 	case k == types.Record && !c.Types.IsComplete(n.Type):
 		return c.fail(n.Pos, "incomplete type "+c.quote(n.Type.Plain())+" where a complete type is required")
-	case k != types.Record && isReadOnly(n.Type) && n.Type&types.Volatile == 0:
+	case k != types.Record && n.Kind != ast.Deref && isReadOnly(n.Type) && n.Type&types.Volatile == 0:
 		if known := c.knownValue(n); known != ast.None {
 			return known
 		}

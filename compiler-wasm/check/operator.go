@@ -105,11 +105,16 @@ func (c *Checker) operand(e ast.ID, t types.Type) ast.ID {
 }
 
 func (c *Checker) arithmetic(pos source.Pos, op token.Kind, a, b ast.ID) ast.ID {
-	t := c.commonType(a, b)
-	if t == 0 || t.IsFloat() && (op == token.Percent || op >= token.Amp && op <= token.Pipe) {
+	t := c.typeOf(a)
+	if t != c.typeOf(b) || t.Kind() < types.Int {
+		if t = c.commonType(a, b); t == 0 {
+			return ast.None
+		}
+		a, b = c.operand(a, t), c.operand(b, t)
+	}
+	if t.IsFloat() && (op == token.Percent || op >= token.Amp && op <= token.Pipe) {
 		return ast.None
 	}
-	a, b = c.operand(a, t), c.operand(b, t)
 	if op >= token.Less {
 		return c.truthValue(c.binaryNode(ast.Compare, op, pos, t.WithKind(types.Bool), a, b), t)
 	}
@@ -187,9 +192,9 @@ func (c *Checker) pointerOperator(pos source.Pos, op token.Kind, a, b ast.ID) as
 	xPointer, yPointer := x.Kind() == types.Pointer, y.Kind() == types.Pointer
 	switch {
 	case op == token.Plus && xPointer && y.IsScalarInteger():
-		return c.offset(pos, a, c.convert(b, types.LongType))
+		return c.offset(pos, a, c.index(b))
 	case op == token.Plus && yPointer && x.IsScalarInteger():
-		return c.offset(pos, b, c.convert(a, types.LongType))
+		return c.offset(pos, b, c.index(a))
 	case op == token.Minus && xPointer && y.IsScalarInteger():
 		return c.offset(pos, a, c.unaryNode(token.Minus, pos, c.convert(b, types.LongType)))
 	case op == token.Minus && xPointer && yPointer:
@@ -208,7 +213,18 @@ func (c *Checker) comparePointers(op token.Kind, pos source.Pos, a, b ast.ID) as
 	return c.binaryNode(ast.Compare, op, pos, types.BoolType, a, b)
 }
 
-// offset returns pointer plus a long.
+// index returns an integer as an int or a long, since SPIR-V's indices are signed.
+func (c *Checker) index(e ast.ID) ast.ID {
+	switch t := c.typeOf(e); {
+	case t == types.IntType || t == types.LongType:
+		return e
+	case t.Kind() < types.Int:
+		return c.convert(e, types.IntType)
+	}
+	return c.convert(e, types.LongType)
+}
+
+// offset returns pointer plus an index.
 func (c *Checker) offset(pos source.Pos, pointer, count ast.ID) ast.ID {
 	t := c.typeOf(pointer)
 	target := c.Types.Target(t)

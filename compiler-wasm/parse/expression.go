@@ -37,7 +37,10 @@ func (p *parser) assignment() ast.ID {
 
 // conditional: (binary "?" expression? ":")* binary
 func (p *parser) conditional() ast.ID {
-	e := p.binary(p.unary(), 1)
+	e := p.unary()
+	if p.kind.Precedence() > 0 {
+		e = p.binary(e, 1)
+	}
 	if p.kind != token.Question {
 		return e
 	}
