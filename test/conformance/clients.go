@@ -37,8 +37,8 @@ func clientJobs() (jobs []job) {
 		}})
 	}
 	for _, twins := range ffmpegTwins {
-		name, _, _ := strings.Cut(twins.gpu, "_opencl")
-		jobs = append(jobs, job{"ffmpeg", name, twins.run})
+		filters := regexp.MustCompile(`([a-z]+)_opencl`).FindAllStringSubmatch(twins.gpu, -1)
+		jobs = append(jobs, job{"ffmpeg", filters[len(filters)-1][1], twins.run})
 	}
 	jobs = append(jobs,
 		job{"opencv", "umat", func(s *session) verdicts {
@@ -75,17 +75,19 @@ type filterTwins struct {
 	tolerance int
 }
 
+// The OpenCL forms of unsharp and nlmeans compute something else than their namesakes.
 var ffmpegTwins = []filterTwins{
 	{"avgblur_opencl=3", "avgblur=3", 1},
 	{"boxblur_opencl=2:1", "boxblur=2:1", 1},
 	{"convolution_opencl=0 -1 0 -1 5 -1 0 -1 0", "convolution=0 -1 0 -1 5 -1 0 -1 0", 1},
 	{"dilation_opencl", "dilation", 0},
 	{"erosion_opencl", "erosion", 0},
-	{"pad_opencl=160:128:0:0:black,hwdownload,format=yuv444p,crop=128:96:0:0,hwupload", "null", 0},
+	{"split[a][b];[b]transpose_opencl=clock[c];[a][c]overlay_opencl=16:8", "split[a][b];[b]transpose=clock[c];[a][c]overlay=16:8:format=yuv444", 0},
+	{"pad_opencl=160:128:16:16:gray,hwdownload,format=yuv444p,crop=128:96:0:0,hwupload", "pad=160:128:16:16:gray,crop=128:96:0:0", 0},
 	{"prewitt_opencl", "prewitt", 1},
+	{"roberts_opencl", "roberts", 1},
 	{"sobel_opencl", "sobel", 1},
 	{"transpose_opencl=clock,transpose_opencl=clock", "transpose=clock,transpose=clock", 0},
-	{"unsharp_opencl", "unsharp", 4},
 }
 
 func (f filterTwins) run(s *session) verdicts {
