@@ -3,7 +3,7 @@
 #define BITS 32
 #include "real/all.h"
 
-float fdiv_f32(float a, float b) { return divide(a, b); }
+float fdiv_f32(float a, float b) { return __gen_fdiv(a, b); }
 float sqrt_f32(float x) { return __gen_sqrt(x); }
 float rsqrt_f32(float x) { return __gen_rsqrt(x); }
 float exp2_f32(float x) { return __gen_exp2(x); }

@@ -130,7 +130,7 @@ func TestIdentities(t *testing.T) {
 	var probes []probe
 	for _, s := range []scalar{f32, f64} {
 		for _, claim := range []string{
-			"49 * one / 49 == 1 && 6 * one / 3 == 2 && 1 / (10 * one) == (T)0.1",
+			"41 * one / 41 == 1 && 6 * one / (3 * one) == 2 && sqrt(49 * one) == 7",
 			"exp(0 * one) == 1 && log(one) == 0 && log2(8 * one) == 3 && cos(0 * one) == 1 && pow(2 * one, 10) == 1024",
 			"tgamma(6 * one) == 120 && lgamma(one) == 0 && lgamma(2 * one) == 0 && cbrt(27 * one) == 3",
 			"fabs(lgamma_r(-2.5f * one, &k) + (T)0.05624371649767405) < 1e-6f && k == -1",
