@@ -143,7 +143,7 @@ func (e *emitter) operand(out *isa.Operand, o *mach.Operand) {
 	case mach.Arch:
 		*out = isa.Arch(int(o.Bits), int(o.Offset), o.Type).WithStride(int(o.Stride))
 	case mach.Immediate:
-		*out = isa.Imm(o.Type, uint64(o.Bits))
+		*out = isa.Imm(o.Type, uint64(o.Offset)<<32|uint64(o.Bits))
 	case mach.SpillSize:
 		*out = isa.Imm(o.Type, uint64(e.p.SpillBytes))
 	case mach.Symbol:

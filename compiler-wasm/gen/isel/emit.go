@@ -126,6 +126,8 @@ func negated(o mach.Operand) mach.Operand {
 	switch {
 	case o.Kind != mach.Immediate:
 		o.Mod ^= isa.Negate
+	case o.Type == isa.DF:
+		o.Offset ^= -signBit
 	case o.Type == isa.F:
 		o.Bits ^= signBit
 	default:

@@ -12,7 +12,7 @@ func (s *Selector) float(v ir.Value, in *ir.Inst) {
 	case ir.OpFNeg, ir.OpFAbs:
 		s.changeSign(v, in)
 	case ir.OpFma:
-		s.multiplyAdd(v, s.modified(x, false), s.modified(y, false), in.Args[2])
+		s.multiplyAdd(v, x, y, in.Args[2], false)
 	case ir.OpFAdd, ir.OpFMul, ir.OpFMin, ir.OpFMax:
 		if !s.fuse(v, in) && !s.saturate(v, in) {
 			a, b := s.ordered(s.modified(x, true), s.modified(y, true))
@@ -53,60 +53,53 @@ func (s *Selector) fuse(v ir.Value, in *ir.Inst) bool {
 			term, negative = neg.Args[0], true
 		}
 		if product := s.folded(term, ir.OpFMul); product != nil {
-			a := s.modified(product.Args[0], false)
-			if negative {
-				a = negated(a)
-			}
-			s.multiplyAdd(v, a, s.modified(product.Args[1], false), in.Args[1-k])
+			s.multiplyAdd(v, product.Args[0], product.Args[1], in.Args[1-k], negative)
 			return true
 		}
 	}
 	return false
 }
 
-func (s *Selector) multiplyAdd(v ir.Value, a, b mach.Operand, addend ir.Value) {
-	mad := s.inst(isa.Mad, none, s.modified(addend, false), a)
-	mad.Operands[3] = b
-	uniform := !s.flow.Divergent[v]
-	if a.Type == isa.DF {
-		s.multiplyAddDoubles(v, mad, uniform)
-		return
+// factor is an operand of a three-source instruction. A constant double stays an immediate for now.
+func (s *Selector) factor(v ir.Value, user ir.Value) mach.Operand {
+	if in := &s.f.Insts[v]; in.Op == ir.OpConst && in.Type == ir.F64 && s.flow.Divergent[user] {
+		return mach.Double(uint64(in.Aux))
 	}
+	return s.modified(v, false)
+}
+
+func (s *Selector) multiplyAdd(v, x, y, addend ir.Value, negative bool) {
+	a, b, c := s.factor(x, v), s.factor(y, v), s.factor(addend, v)
+	if negative {
+		a = negated(a)
+	}
+	uniform := !s.flow.Divergent[v]
 	if uniform && s.gen >= isa.Gen11 && s.values[v].home.Kind != mach.Virtual {
 		s.values[v].home = s.temporary(isa.DF, true) // Gen11 wants the destination aligned to a qword.
 	}
-	*mad.Dst() = s.result(v)
-	if !uniform {
-		mad.Size, mad.Options = uint8(s.p.Width), 0
-	}
-	if s.gen == isa.Gen7 {
+	mad := s.inst(isa.Mad, s.result(v), c, a)
+	mad.Operands[3] = b
+	switch {
+	case a.Type == isa.DF && !uniform:
+		s.multiplyAddDoubles(mad)
+	case s.gen == isa.Gen7:
 		s.halves(mad) // Ivy Bridge runs three-source instructions eight wide.
-	} else {
+	default:
 		s.put(mad)
 	}
 }
 
-// multiplyAddDoubles works on whole registers, because a three-source instruction cannot repeat a double.
-func (s *Selector) multiplyAddDoubles(v ir.Value, mad mach.Inst, uniform bool) {
-	const perRegister = isa.RegBytes / 8
-	lanes := s.p.Width
-	mad.Size, mad.Options = halfWidth, 0
-	if uniform {
-		lanes, mad.Size, mad.Options = perRegister, perRegister, isa.NoMask
-		*mad.Dst() = s.registers(1, true).As(isa.DF)
-		s.alias(v, mad.Dst().WithStride(0))
-	} else {
-		*mad.Dst() = s.result(v)
-	}
+// multiplyAddDoubles spreads scalars over eight lanes first, because a three-source instruction cannot repeat a double.
+func (s *Selector) multiplyAddDoubles(mad mach.Inst) {
 	var repeated [len(mad.Operands)]bool
 	for k := range mad.Operands {
 		if o := &mad.Operands[k]; o.Stride == 0 {
-			row := s.registers(int(mad.Size)/perRegister, true).As(isa.DF)
-			s.put(mach.Inst{Op: isa.Mov, Size: mad.Size, Options: isa.NoMask, Operands: [4]mach.Operand{row, *o}})
+			row := s.registers(2, true).As(isa.DF)
+			s.put(mach.Inst{Op: isa.Mov, Size: halfWidth, Options: isa.NoMask, Operands: [4]mach.Operand{row, *o}})
 			*o, repeated[k] = row, true
 		}
 	}
-	for ; int(mad.Channel) < lanes; mad.Channel += halfWidth {
+	for mad.Size = halfWidth; int(mad.Channel) < s.p.Width; mad.Channel += halfWidth {
 		s.put(mad)
 		for k := range mad.Operands {
 			if !repeated[k] {

@@ -54,17 +54,19 @@ func (s *Selector) leaf(v ir.Value, in *ir.Inst) {
 func (s *Selector) constant(v ir.Value, in *ir.Inst) {
 	value, start := &s.values[v], len(s.p.Insts)
 	value.at, value.until = s.temporary(registerTypes[in.Type], true), s.position
-	for half := range value.at.Type.Size() / 4 {
-		bits := dword(int32(in.Aux >> (32 * half)))
-		switch {
-		case in.Op == ir.OpSymbol && in.Type == ir.F64:
-			bits = symbolHalf(in.Aux, half)
-		case in.Op == ir.OpSymbol:
-			bits.Kind = mach.Symbol
-		case in.Type != ir.F64:
-			bits = s.source(v).As(isa.D)
-		}
-		s.move(value.at.Part(isa.D, half), bits)
+	switch {
+	case in.Op == ir.OpSymbol && in.Type == ir.F64:
+		s.move(value.at.Part(isa.D, 0), symbolHalf(in.Aux, 0))
+		s.move(value.at.Part(isa.D, 1), symbolHalf(in.Aux, 1))
+	case in.Op == ir.OpSymbol:
+		s.move(value.at, mach.Operand{Kind: mach.Symbol, Type: isa.D, Bits: uint32(in.Aux)})
+	case in.Type != ir.F64:
+		s.put(s.copyOf(value.at, s.source(v)))
+	case s.Device.Float64:
+		s.move(value.at, mach.Double(uint64(in.Aux)))
+	default:
+		s.move(value.at.Part(isa.D, 0), dword(int32(in.Aux)))
+		s.move(value.at.Part(isa.D, 1), dword(int32(in.Aux>>32)))
 	}
 	if h := &s.hoisting; s.position <= h.last && len(h.insts) < maxHoisted {
 		h.insts, s.p.Insts = append(h.insts, s.p.Insts[start:]...), s.p.Insts[:start]

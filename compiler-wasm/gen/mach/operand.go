@@ -11,7 +11,7 @@ type Kind uint8
 // The kinds of operand. The zero Operand is the null register.
 const (
 	Arch      Kind = iota // the architecture register in Bits
-	Immediate             // the constant in Bits
+	Immediate             // the constant in Bits, with its high half in Offset
 	SpillSize             // an immediate: the bytes of scratch that spills take
 	Symbol                // an immediate that the loader fills in; Bits is a SymbolHalf, and Offset adds to the address
 	Header                // r0, which is never reused
@@ -33,6 +33,11 @@ type Operand struct {
 
 // Imm is an immediate.
 func Imm(t isa.Type, bits uint32) Operand { return Operand{Kind: Immediate, Type: t, Bits: bits} }
+
+// Double is a 64-bit immediate, which only a move can take.
+func Double(bits uint64) Operand {
+	return Operand{Kind: Immediate, Type: isa.DF, Bits: uint32(bits), Offset: int32(bits >> 32)}
+}
 
 // Null is the null register.
 func Null(t isa.Type) Operand { return Operand{Type: t} }
