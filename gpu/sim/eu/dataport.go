@@ -276,7 +276,7 @@ func (w *worker) block(t *thread, o *op, m *message, mask uint32, payload, reply
 	a := &w.access
 	address := w.align(t, o, 0, m.blockAddress(payload))
 	a.extent, a.addresses[0], a.count = extent{}, address, 1
-	if m.Kind == isa.MsgScratch && w.config.Strict && address-w.scratchOffset(t)+uint64(m.blockBytes()) > uint64(w.launch.ScratchBytes) {
+	if m.Kind == isa.MsgScratch && w.config.Strict && int(m.Offset)*isa.RegBytes+m.blockBytes() > w.launch.ScratchBytes {
 		w.fail(t, o, 0, fmt.Errorf("the message is outside the thread's %d bytes of scratch space", w.launch.ScratchBytes))
 		return
 	}

@@ -45,7 +45,7 @@ func (o *op) decodeMessage(g isa.Gen, sfid isa.SFID, desc, exDesc uint32) (*mess
 	address, data, wantReply := m.Lengths()
 	m.addresses, m.data = isa.RegBytes*int(bit(m.Header)), isa.RegBytes*address
 	switch {
-	case m.Kind == isa.MsgUnknown:
+	case m.Kind == isa.MsgUnknown || m.Kind == isa.MsgUntyped && m.Channels == 0:
 		return nil, errors.New("the simulator does not know this message")
 	case max(m.firstAt+m.firstBytes, m.secondAt+m.secondBytes, m.replyAt+m.replyBytes) > grfBytes:
 		return nil, errOutsideFile
