@@ -2,7 +2,6 @@ package gen
 
 import (
 	"errors"
-	"slices"
 	"strconv"
 
 	"clhost/compiler-wasm/gen/alloc"
@@ -96,23 +95,8 @@ func (g *Generator) widths(kernel *ir.Kernel, lowered *lower.Kernel) (widest, na
 }
 
 // suitsWidest reports whether a kernel can run as two halves that know nothing
-// of each other, and is likely to keep the lanes of both busy.
+// of each other, and its work-groups can fill both.
 func (g *Generator) suitsWidest(kernel *ir.Kernel, lowered *lower.Kernel) bool {
 	size := kernel.RequiredSize
-	if g.device.Gen < device.Gen8 || lowered.KnowsLanes || lowered.PrivateBytes > 0 || size[0]*size[1]*size[2]%simd32 != 0 {
-		return false
-	}
-	// Lanes that leave a loop early sit idle. That pays only while the rest wait for memory.
-	f := lowered.Func
-	reads := func(b ir.BlockID) bool {
-		return slices.ContainsFunc(f.Blocks[b].Insts, func(v ir.Value) bool {
-			return f.Insts[v].Type == ir.Tuple && !lower.MessageOf(&f.Insts[v]).InRegisters
-		})
-	}
-	for loop, apart := range g.plan.LeftApart {
-		if apart && !slices.ContainsFunc(g.plan.Blocks(ir.LoopID(loop)), reads) {
-			return false
-		}
-	}
-	return true
+	return g.device.Gen >= device.Gen8 && !lowered.KnowsLanes && lowered.PrivateBytes == 0 && size[0]*size[1]*size[2]%simd32 == 0
 }

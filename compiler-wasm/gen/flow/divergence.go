@@ -12,7 +12,7 @@ import (
 func (p *Plan) findDivergence() {
 	f := p.f
 	p.Divergent = ir.Table(p.Divergent, len(f.Insts))
-	p.LeftApart = ir.Table(p.LeftApart, len(p.Loops))
+	p.leftApart = ir.Table(p.leftApart, len(p.Loops))
 	p.exits = ir.Table(p.exits, len(p.Loops))
 	for _, system := range [...]ir.SystemValue{ir.LocalID, ir.LocalID + 1, ir.LocalID + 2, ir.Lane, ir.PrivateBase} {
 		leaf := f.Leaf(ir.OpSystem, ir.I32, int64(system))
@@ -79,7 +79,7 @@ func (p *Plan) jump(position int32, from ir.BlockID, to int32, divergent bool) {
 	p.noteNextJoin(position)
 	outermost := ir.NoLoop
 	for l := p.LoopOf[from]; l != ir.NoLoop && p.Loops[l].End <= to; l = p.Loops[l].Parent {
-		p.LeftApart[l], outermost = true, l
+		p.leftApart[l], outermost = true, l
 	}
 	if outermost != ir.NoLoop && !slices.Contains(p.exits[outermost], to) {
 		p.exits[outermost] = append(p.exits[outermost], to)
@@ -148,7 +148,7 @@ func (p *Plan) outlives(v ir.Value, position int32) bool {
 		return false
 	}
 	for l := p.LoopOf[b]; l != ir.NoLoop && p.Loops[l].End <= position; l = p.Loops[l].Parent {
-		if p.LeftApart[l] {
+		if p.leftApart[l] {
 			return true
 		}
 	}

@@ -48,12 +48,11 @@ type Plan struct {
 	// Divergent says which values may differ between lanes, and which messages run for each lane.
 	Divergent []bool
 	Uses      []Use
-	// LeftApart marks the loops that lanes leave in different iterations.
-	LeftApart []bool
 
 	f           *ir.Func
 	parked      []int32 // the joins ahead, nearest last
 	exits       [][]int32
+	leftApart   []bool // loops that lanes leave in different iterations
 	unsettled   bool
 	outsideUses bool
 }

@@ -48,10 +48,16 @@ func (s *Selector) predicate(v ir.Value, wide bool) predicate {
 			return predicate{flag: flag}
 		}
 	}
-	flag := c.next
-	c.holds[flag], c.wide[flag], c.next = v, wide, (flag+1)%s.cachedFlags
+	flag := s.claimFlag(v, wide)
 	s.test(v, flag, wide)
 	return predicate{flag: flag}
+}
+
+func (s *Selector) claimFlag(v ir.Value, wide bool) isa.Flag {
+	c := &s.flags
+	flag := c.next
+	c.holds[flag], c.wide[flag], c.next = v, wide, (flag+1)%s.cachedFlags
+	return flag
 }
 
 // test sets a flag to a Bool. A predicated comparison leaves the other lanes'
@@ -143,13 +149,18 @@ func (s *Selector) compareToRegister(v ir.Value, in *ir.Inst) {
 	if dst.Stride != 0 {
 		cmp.Size, cmp.Options = uint8(s.p.Width), 0
 	}
+	// A deferred value is computed in the midst of another's code, which may be using any other flag.
+	flag := s.spareFlag
+	if s.values[v].deferred == 0 {
+		flag = s.claimFlag(v, dst.Stride != 0)
+	}
 	if cmp.Op == isa.Cmp && cmp.Dst().Type != isa.DF {
 		*cmp.Dst() = dst.As(cmp.Dst().Type)
-		s.setFlag(cmp, s.spareFlag)
+		s.setFlag(cmp, flag)
 		return
 	}
-	s.setFlag(cmp, s.spareFlag)
-	s.pick(dst, predicate{flag: s.spareFlag}, s.inRegister(dword(-1)), dword(0))
+	s.setFlag(cmp, flag)
+	s.pick(dst, predicate{flag: flag}, s.inRegister(dword(-1)), dword(0))
 }
 
 func (s *Selector) choose(v ir.Value, in *ir.Inst) {
