@@ -32,12 +32,6 @@ type File struct {
 	Data []byte
 }
 
-// SpecConstant gives a SPIR-V specialisation constant its value.
-type SpecConstant struct {
-	ID    uint32
-	Value []byte
-}
-
 // Request is one job for the compiler.
 type Request struct {
 	Action  Action
@@ -46,9 +40,8 @@ type Request struct {
 	// Inputs are OpenCL C or SPIR-V, told apart by SPIR-V's magic number.
 	Inputs []File
 	// Headers answer an #include before the host is asked.
-	Headers       []File
-	SpecConstants []SpecConstant
-	Want          Output
+	Headers []File
+	Want    Output
 }
 
 // Reply is the compiler's answer. A failed build has OK false and says why in Log.

@@ -24,11 +24,6 @@ func (q *Request) Encode() []byte {
 	w.String(q.Options)
 	writeFiles(&w, q.Inputs)
 	writeFiles(&w, q.Headers)
-	w.Uint(uint64(len(q.SpecConstants)))
-	for _, c := range q.SpecConstants {
-		w.Uint(uint64(c.ID))
-		w.Bytes(c.Value)
-	}
 	return w
 }
 
@@ -42,9 +37,6 @@ func DecodeRequest(data []byte) (*Request, error) {
 		Options: r.Text(),
 		Inputs:  readFiles(r),
 		Headers: readFiles(r),
-		SpecConstants: bytestream.List(r, func() SpecConstant {
-			return SpecConstant{ID: uint32(r.Uint()), Value: r.Bytes()}
-		}),
 	}
 	if r.Failed || len(r.Rest) > 0 || q.Action > Link {
 		return nil, ErrMalformed

@@ -19,7 +19,7 @@ func roundTrip[T any](t *testing.T, want *T, encoded []byte, decode func([]byte)
 
 func TestWireForm(t *testing.T) {
 	files := []File{{"a.cl", []byte("\xff\x00")}, {"empty.h", nil}}
-	request := &Request{Link, "hsw", "-w", files, files[:1], []SpecConstant{{300, []byte{1}}}, WantDumps}
+	request := &Request{Link, "hsw", "-w", files, files[:1], WantDumps}
 	roundTrip(t, request, request.Encode(), DecodeRequest)
 	reply := &Reply{true, "log", []Diagnostic{{Warning, "a.cl", 1, 2, 3, "hm"}}, []byte{1}, []byte{2}, []KernelReport{{"k", 16, 1000, 3, 4, 5, "mov"}}, files}
 	roundTrip(t, reply, reply.Encode(), DecodeReply)

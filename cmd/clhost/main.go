@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 )
@@ -16,6 +17,7 @@ var version = "devel"
 var errReported = errors.New("failed")
 
 func main() {
+	debug.SetGCPercent(400) // loading the compiler would otherwise just reach a collection
 	if err := rootCommand().Execute(); err != nil {
 		if err != errReported {
 			fmt.Fprintln(os.Stderr, "clhost:", err)

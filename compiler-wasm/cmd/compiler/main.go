@@ -54,18 +54,13 @@ func filter(device string, options []string, input []byte) {
 var ballast []byte
 
 func init() {
-	growStack(40)
+	growStack([3 << 20]byte{})
 	ballast = make([]byte, 48<<20)
 	schedYield() // keeps the import, which the post-link pass calls in loops
 }
 
-// growStack takes the stack to 4 MiB, at which the post-link pass fixes it.
+// growStack takes the stack to 4 MiB, at which the post-link pass fixes it. An
+// argument does so in one step, where a variable of this size would go to the heap.
 //
 //go:noinline
-func growStack(depth int) byte {
-	var frame [64 << 10]byte
-	if depth > 0 {
-		frame[depth] = growStack(depth - 1)
-	}
-	return frame[depth]
-}
+func growStack([3 << 20]byte) {}

@@ -28,15 +28,10 @@ func fanOut(n int) int {
 	return fanOut(n-1) + fanOut(n-1)
 }
 
-func init() { growStack(40) }
+func init() { growStack([3 << 20]byte{}) }
 
-func growStack(depth int) byte {
-	var frame [64 << 10]byte
-	if depth > 0 {
-		frame[depth] = growStack(depth - 1)
-	}
-	return frame[depth]
-}
+//go:noinline
+func growStack([3 << 20]byte) {}
 
 //go:wasmexport start
 func start() {
