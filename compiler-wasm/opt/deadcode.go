@@ -5,7 +5,11 @@ import "clhost/compiler-wasm/ir"
 // deadCode keeps only what effects depend on, so dead cycles of phis go too. It
 // also removes copies, and phis that choose between one value and themselves.
 func (o *Optimizer) deadCode() {
+	if o.swept && !o.unfolded {
+		return
+	}
 	f := o.f
+	o.swept = true
 	o.removeTrivialPhis()
 	o.marks = ir.Table(o.marks, len(f.Insts))
 	live, insts, late := o.marks, f.Insts, o.values[:0]

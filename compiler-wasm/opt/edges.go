@@ -36,13 +36,18 @@ func (r *rewriter) leave(fr *frame, block ir.BlockID, terminator ir.Value) {
 		r.addEdge(fr, block, 0, openEnd)
 		return
 	}
-	if n := len(fr.repeats); n == 0 || fr.repeats[n-1].counted != block {
-		r.branch(fr, block)
-	} else if repeat := &fr.repeats[n-1]; repeat.copiesLeft > 0 {
-		r.addEdge(fr, block, 1-fr.shape.exitSide(repeat.loop, block), openEnd)
-	} else if repeat.batch != nil {
-		r.leaveBatch(fr, block, repeat.loop, repeat.batch)
-	} else {
+	var loop repeat
+	if n := len(fr.repeats); n > 0 && fr.repeats[n-1].counted == block {
+		loop = fr.repeats[n-1]
+	}
+	switch {
+	case loop.leavesAtOnce:
+		r.addEdge(fr, block, fr.shape.exitSide(loop.loop, block), openEnd)
+	case loop.copiesLeft > 0:
+		r.addEdge(fr, block, 1-fr.shape.exitSide(loop.loop, block), openEnd)
+	case loop.batch != nil:
+		r.leaveBatch(fr, block, loop.loop, loop.batch)
+	default:
 		r.branch(fr, block)
 	}
 }

@@ -110,7 +110,7 @@ func (o *Optimizer) flattenArms(head ir.BlockID) bool {
 		}
 	}
 	join := targets[0]
-	if join != targets[1] || total > flattenBudget || total+selectCost(f, ends[0], ends[1], join) > flattenBudget {
+	if join != targets[1] || total > flattenBudget || len(f.Blocks[join].Preds) > maxEdges || total+selectCost(f, ends[0], ends[1], join) > flattenBudget {
 		return false
 	}
 	branch := f.Insts[f.Blocks[head].Terminator()]
@@ -141,7 +141,7 @@ func (o *Optimizer) flattenChain(head ir.BlockID, side int) bool {
 	f := o.f
 	arm, shared := f.Blocks[head].Succs[side], f.Blocks[head].Succs[1-side]
 	succs := f.Blocks[arm].Succs
-	if succs[1] == ir.NoBlock || succs[0] != shared && succs[1] != shared {
+	if succs[1] == ir.NoBlock || succs[0] != shared && succs[1] != shared || len(f.Blocks[shared].Preds) > maxEdges {
 		return false
 	}
 	if total := o.armCost(head, arm, 0); total > chainBudget || total+selectCost(f, head, arm, shared) > chainBudget {

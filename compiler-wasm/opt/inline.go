@@ -58,14 +58,14 @@ func (o *Optimizer) prepareCallee(index int) error {
 		return nil
 	}
 	if !f.Optimized {
-		var err error
 		o.kernel = nil
-		if f, err = o.optimize(f, forCallee); err != nil {
+		if err := o.run(f, forCallee); err != nil {
 			return err
 		}
+		f = o.f.Clone()
 		f.Optimized = true
 		if o.kept += len(f.Insts); o.kept > maxKept {
-			o.failTooLarge()
+			o.fail("inlining makes the program too large: the limit is " + strconv.Itoa(maxKept) + " instructions in all called functions")
 			return o.err
 		}
 	}
@@ -90,6 +90,7 @@ func (r *rewriter) inline(caller *frame, call ir.Value) bool {
 		r.o.failTooLarge()
 		return false
 	}
+	r.reserve(c.shape.size)
 	fr := &r.inner
 	fr.begin(c.f, c.shape)
 	fr.loc = in.Loc

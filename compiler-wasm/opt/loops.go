@@ -9,15 +9,19 @@ import (
 // MaxLoopDepth bounds the nesting of loops, after inlining.
 const MaxLoopDepth = 256
 
+// maxEscapeWork bounds a repeated loop's escaping values times its blocks, each of which may have to save them all.
+const maxEscapeWork = 1 << 18
+
 // repeat is a loop some of whose blocks are being copied more than once. Its
 // values that are used afterwards travel through variables, set on each way out.
 type repeat struct {
 	loop      ir.LoopID
 	variables int32 // the first, for shape.escapes in order
 	// counted is a block whose exit is not taken while copies of the body are left.
-	counted    ir.BlockID
-	copiesLeft int
-	batch      *batch
+	counted      ir.BlockID
+	copiesLeft   int
+	leavesAtOnce bool
+	batch        *batch
 }
 
 // openPhi is a phi of a loop's header that waits for its second operand: a value of src or, if that is 0, a cell.
@@ -34,13 +38,13 @@ func (r *rewriter) copyLoop(fr *frame, l ir.LoopID) {
 		return
 	}
 	header, plan := s.Loops[l].Header, r.planLoop(fr, l)
-	if plan.peel == 0 && plan.top == header && plan.copies == 1 {
-		r.copyCycle(fr, l, &plan)
+	if plan.peel == 0 && plan.top == header && plan.copies == 1 || len(s.escapes(l))*len(s.Blocks(l)) > maxEscapeWork {
+		r.copyCycle(fr, l, &loopPlan{top: header, copies: 1, hint: plan.hint})
 		return
 	}
 	escapes := s.escapes(l)
 	first := r.variables.add(len(escapes))
-	fr.repeats = append(fr.repeats, repeat{loop: l, variables: first, counted: plan.counted})
+	fr.repeats = append(fr.repeats, repeat{loop: l, variables: first, counted: plan.counted, leavesAtOnce: plan.leavesAtOnce})
 	goesOn := true
 	for n := 0; n < plan.peel && goesOn; n++ {
 		goesOn = r.copyRound(fr, l, header)

@@ -75,6 +75,8 @@ type Optimizer struct {
 	err    error
 	// unfolded says that f has changed in a way that folding may profit from.
 	unfolded bool
+	// swept says that f has not been rebuilt since dead code was last removed.
+	swept bool
 
 	buffers  [2]ir.Func // rewrite copies from one to the other
 	builder  Builder
@@ -93,12 +95,17 @@ func New(m *ir.Module, options Options) *Optimizer { return &Optimizer{module: m
 //   - there is no Call, Copy, InSpace or Generic access, and at most one Return;
 //   - every block is reachable, and every loop has one entry edge and one latch;
 //   - images and samplers are Arg or Const.
+//
+// The result lasts until the next call.
 func (o *Optimizer) Kernel(k *ir.Kernel) (*ir.Func, error) {
 	if err := o.prepareCallees(k.Func); err != nil {
 		return nil, err
 	}
 	o.kernel = k
-	return o.optimize(k.Func, forKernel)
+	if err := o.run(k.Func, forKernel); err != nil {
+		return nil, err
+	}
+	return o.f, nil
 }
 
 // Library gives Module.Funcs[index] without calls and ready to be inlined. The
@@ -118,13 +125,6 @@ func (o *Optimizer) Where() string {
 		return ""
 	}
 	return "pass '" + o.pass + "' on '" + o.f.Name + "'"
-}
-
-func (o *Optimizer) optimize(f *ir.Func, s stage) (*ir.Func, error) {
-	if err := o.run(f, s); err != nil {
-		return nil, err
-	}
-	return o.f.Clone(), nil
 }
 
 func (o *Optimizer) run(f *ir.Func, s stage) error {

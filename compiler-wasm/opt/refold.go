@@ -7,7 +7,7 @@ func (o *Optimizer) isUnfolded() bool { return o.unfolded }
 // refold folds and numbers values in place, for code whose blocks are final.
 func (o *Optimizer) refold() {
 	f, b := o.f, &o.builder
-	o.unfolded = false
+	o.unfolded, o.swept = false, false
 	o.cfg.Sort(f)
 	b.Start(f, o.rules())
 	for _, block := range o.cfg.Order {

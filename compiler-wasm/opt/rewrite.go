@@ -1,6 +1,10 @@
 package opt
 
-import "clhost/compiler-wasm/ir"
+import (
+	"slices"
+
+	"clhost/compiler-wasm/ir"
+)
 
 // rewriter copies a function, block by block in order, through the Builder.
 // Only edges that folding leaves alive are followed, and a block that one jump
@@ -92,6 +96,7 @@ func (r *rewriter) run(o *Optimizer, final bool) {
 	r.edges, r.edgeArgs = r.edges[:0], r.edgeArgs[:0]
 	r.variables.reset(len(o.slots.cells))
 	r.memory, r.writes, r.lastRead = memoryState{}, append(r.writes[:0], write{}), [numMemories]ir.Value{}
+	r.reserve(o.shape.size)
 	r.b.start(dst, o.rules(), o.shape.size)
 	r.b.Enter(dst.NewBlock())
 
@@ -102,7 +107,14 @@ func (r *rewriter) run(o *Optimizer, final bool) {
 	if r.copyFunc(&r.outer) {
 		dst.SetList(r.b.Emit(ir.Inst{Op: ir.OpReturn}), r.arrived)
 	}
-	o.f, o.unfolded = dst, false
+	o.f, o.unfolded, o.swept = dst, false, false
+}
+
+// reserve makes room for n more instructions. It doubles, where append would grow by a quarter and copy five times as much.
+func (r *rewriter) reserve(n int) {
+	if insts := r.dst.Insts; len(insts)+n+n/8 > cap(insts) {
+		r.dst.Insts = slices.Grow(insts, len(insts)+n+n/4)
+	}
 }
 
 // copyFunc copies a function from the current block on. If it can return, the

@@ -27,6 +27,7 @@ type loopShape struct {
 	hasInner       bool
 	// reads says that its own blocks wait for memory; convergent, that it holds a barrier or the like.
 	reads, convergent bool
+	hasEffects        bool
 	// escapes are the values that the loop defines and that are used after it.
 	escapes []ir.Value
 }
@@ -78,6 +79,7 @@ func (l *loopShape) add(f *ir.Func, block *ir.Block, callees []callee) {
 		}
 		l.writes |= writtenBy(in)
 		l.reads = l.reads || in.Op == ir.OpLoad && in.Access.Space() != ir.Private || in.Type == ir.Tuple
+		l.hasEffects = l.hasEffects || !in.Op.Is(ir.Terminator) && isRoot(f, in)
 		l.convergent = l.convergent || in.Op.Is(ir.Convergent)
 		switch in.Op {
 		case ir.OpCall:

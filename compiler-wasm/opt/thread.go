@@ -57,8 +57,8 @@ func (o *Optimizer) bypass(b ir.BlockID) {
 	}
 }
 
-// maxEdges bounds the edges that are gathered at one block, as each costs a copy of its phis.
-const maxEdges = 64
+// maxEdges bounds the edges into a block that are rearranged, as each change searches them or copies the phis.
+const maxEdges = 256
 
 func (o *Optimizer) canAddEdge(to ir.BlockID) bool {
 	return len(o.f.Blocks[to].Preds) < maxEdges && (int(to) >= len(o.cfg.LoopOf) || !o.cfg.IsHeader(to))

@@ -20,6 +20,7 @@ const (
 	maxRotatedHeader = 24
 	// maxCountedTrips bounds the trips that are simulated in order to count them.
 	maxCountedTrips = 4096
+	maxPartialTrips = 1025
 )
 
 // loopPlan says how to copy a loop.
@@ -32,6 +33,8 @@ type loopPlan struct {
 	copies int
 	// counted is a block whose exit only the last of the copies can take, or NoBlock.
 	counted ir.BlockID
+	// leavesAtOnce says instead that the first trip may take it, as the loop does nothing.
+	leavesAtOnce bool
 	// stepper, unless it is zero, decides at run time whether that holds.
 	stepper stepper
 	hint    ir.Unroll
@@ -43,6 +46,12 @@ func (r *rewriter) planLoop(fr *frame, l ir.LoopID) loopPlan {
 	plan := loopPlan{top: header, copies: 1, counted: ir.NoBlock, hint: fr.src.Blocks[header].Unroll}
 	if r.o.options.Disable || loop.latch == ir.NoBlock {
 		return plan
+	}
+	if r.final {
+		if exit := s.idleExit(l); exit != ir.NoBlock {
+			plan.peel, plan.counted, plan.leavesAtOnce = 1, exit, true
+			return plan
+		}
 	}
 	known := func(v ir.Value) (uint64, bool) { return r.dst.ConstBits(r.value(fr, v)) }
 	roomy := len(r.dst.Insts) < MaxInstructions/2
@@ -56,7 +65,7 @@ func (r *rewriter) planLoop(fr *frame, l ir.LoopID) loopPlan {
 		plan.top = s.Order[s.Loops[l].Start+1]
 	}
 	if roomy && plan.hint != ir.UnrollNever && (plan.hint > 0 || !loop.hasInner && 2*loop.size <= partialUnrollBudget) {
-		tests, exit := s.countTrips(l, known, maxCountedTrips)
+		tests, exit := s.countTrips(l, known, maxPartialTrips)
 		if plan.top != header && exit == header {
 			tests-- // The first has moved ahead of the loop.
 		}
@@ -66,6 +75,36 @@ func (r *rewriter) planLoop(fr *frame, l ir.LoopID) loopPlan {
 		}
 	}
 	return plan
+}
+
+// idleExit is the one way out of a counting loop that has no effects and no results, or else NoBlock.
+func (s *shape) idleExit(l ir.LoopID) ir.BlockID {
+	f, exit := s.f, ir.NoBlock
+	if s.loops[l].hasEffects || s.loops[l].hasInner {
+		return ir.NoBlock
+	}
+	for _, b := range s.Blocks(l) {
+		side := s.exitSide(l, b)
+		if side < 0 {
+			continue
+		}
+		if exit != ir.NoBlock || !s.Dominates(b, s.loops[l].latch) {
+			return ir.NoBlock
+		}
+		exit = b
+		for _, phi := range f.Phis(f.Blocks[b].Succs[side]) {
+			if !s.isInvariant(l, f.Args(phi)[s.predIndex[b][side]]) {
+				return ir.NoBlock
+			}
+		}
+	}
+	if exit == ir.NoBlock || len(s.escapes(l)) > 0 {
+		return ir.NoBlock
+	}
+	if _, counts := s.findStepper(l, exit); !counts {
+		return ir.NoBlock
+	}
+	return exit
 }
 
 // chooseBatches unrolls a loop of unknown length, if it asks for that or is one run of code that waits for memory.
