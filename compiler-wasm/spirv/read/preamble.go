@@ -83,7 +83,7 @@ func (r *reader) alignmentOf(id uint32, natural int64) int64 {
 
 // readPreamble takes in all that precedes the functions. Constants and variables wait until they are used.
 func (r *reader) readPreamble() {
-	hasModel, newestSource := false, uint32(0)
+	hasModel := false
 	for at := spirv.HeaderWords; at < r.Functions; {
 		in := r.At(at)
 		r.at = at
@@ -105,10 +105,6 @@ func (r *reader) readPreamble() {
 			if hasModel = true; in[1] != spirv.AddressingModelPhysical64 || in[2] != spirv.MemoryModelOpenCL {
 				r.fail("only Physical64 addressing with the OpenCL memory model is supported")
 			}
-		case spirv.OpSource:
-			if in[1] == spirv.SourceLanguageOpenCL_C {
-				newestSource = max(newestSource, in[2])
-			}
 		case spirv.OpEntryPoint:
 			if in[1] != spirv.ExecutionModelKernel {
 				r.fail("only kernels can be entry points")
@@ -122,8 +118,6 @@ func (r *reader) readPreamble() {
 			}
 		}
 	}
-	const openCL20 = 200000
-	r.uniform = r.options.Build.UniformWorkGroupSize || newestSource != 0 && newestSource < openCL20
 	if r.at = 0; !hasModel {
 		r.fail("OpMemoryModel is missing")
 	}

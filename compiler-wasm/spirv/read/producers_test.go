@@ -38,7 +38,7 @@ func pipe(input []byte, name string, args ...string) (output []byte, log string)
 }
 
 // portableKernels are file tests that the other front ends can translate.
-var portableKernels = []string{"arguments", "atomics", "copies", "image_arguments", "language_control", "printf_records", "program_variables"}
+var portableKernels = []string{"arguments", "atomics", "copies", "image_arguments", "language_control", "printf_records", "program_variables", "packed_arguments"}
 
 func runPortableKernels(t *testing.T, c kerneltest.Native) {
 	for _, name := range portableKernels {

@@ -49,7 +49,6 @@ type reader struct {
 	modes      map[uint32][]int // the offsets of each function's execution modes
 	texts      []uint32         // the ids of OpStrings
 	notes      map[string]string
-	uniform    bool // whether all work-groups have the enqueued size
 	floatFlags ir.Flags
 
 	functions  []pendingFunction

@@ -58,7 +58,7 @@ func (r *reader) dimension(first, d ir.SystemValue, beyond uint32) ir.Value {
 
 // localSize names the size of this work-group. The enqueued size is the one that can be a constant.
 func (r *reader) localSize() ir.SystemValue {
-	if r.uniform && r.library != nil {
+	if r.options.Build.UniformWorkGroupSize {
 		return ir.EnqueuedLocalSize
 	}
 	return ir.LocalSize
