@@ -122,8 +122,9 @@ func (s *streamer) checkPipeControl(p command.Packet) error {
 		h.unstalled++
 	}
 	err := firstBroken(
-		rule{gen < device.Gen9 && stall && !acts && !p.On(command.StallAtScoreboard),
-			"before Gen9 a stall needs a flush, a post-sync operation or a scoreboard stall with it"},
+		// Broadwell's manual has this rule too, but Intel's own driver breaks it.
+		rule{gen < device.Gen8 && stall && !acts && !p.On(command.StallAtScoreboard),
+			"before Gen8 a stall needs a flush, a post-sync operation or a scoreboard stall with it"},
 		rule{gen == device.Gen7 && h.unstalled >= 4, "on Gen7 every fourth must stall (WaCsStallAtEveryFourthPipecontrol)"},
 		rule{gen == device.Gen8 && s.compute && acts && !stall, "on Gen8 compute must stall whenever it flushes or writes"},
 		rule{gen == device.Gen9 && writes && h.running, "on Gen9 another must stall before compute's post-sync operation"},

@@ -22,7 +22,11 @@ var (
 )
 
 // exceptions gives the cause of each failure that is expected, by test name: FILE/COMPILER/DRIVER.
-var exceptions = map[string]string{}
+var exceptions = map[string]string{
+	`/calls-struct.cl/intel/`:              "Intel's code passes a struct by value without copying it, so the callee changes the caller's",
+	`/global-offset.cl/intel/`:             "Intel's code indexes registers with get_global_offset's argument, which must give 0 past the last dimension",
+	`/program-scope-arrays.cl/intel/intel`: "Intel's compiler puts a string literal in .data.const.string, which Intel's driver does not give the GPU",
+}
 
 // eachPairing builds a source with each compiler, and calls check with each driver.
 func eachPairing(t *testing.T, source, options string, check func(t *testing.T, driver, binary string) error) {
