@@ -19,6 +19,8 @@
     out int => 30 36 37 33 39 40 36 42 43 39 45 46 42 48 49 45 51 52 48 54 55 51 57 58 54 60 61 57 63 64 60 66 67 63 69 70 66
     arg int 0
     arg int 5
+  launch latch_then_break 37
+    out int => 1 1 2 2 2 1 1 2 2 2 1 1 2 2 2 1 1 2 2 2 1 1 2 2 2 1 1 2 2 2 1 1 2 2 2 1 1
 */
 kernel void collatz(global int *out) {
     int steps = 0;
@@ -84,4 +86,14 @@ kernel void uniform_loops_in_both_arms(global int *out, int start, int n) {
         for (int k = start; k < n + 2; k++)
             sum += k + 2;
     out[i] = sum + i;
+}
+
+// Some lanes fail the loop's test, and wait while all the others break.
+kernel void latch_then_break(global int *out) {
+    int k = 0;
+    do {
+        if (k & 2)
+            break;
+    } while (++k < get_global_id(0) % 5);
+    out[get_global_id(0)] = k;
 }

@@ -20,29 +20,68 @@ var combinations = [ir.NumAtomicOps]struct {
 	ir.AtomicMaxS: {ir.OpMaxS, math.MinInt32}, ir.AtomicMaxU: {ir.OpMaxU, 0},
 }
 
-// combine makes one atomic of those that all lanes aim at one dword, which
-// the data port would otherwise do one by one. Nothing may need their results.
+// combine makes one atomic of those that all lanes aim at one dword, which the
+// data port would otherwise do one by one. Only sums can give each lane its result.
 func (s *Selector) combine(v ir.Value, m lower.Message, args []ir.Value) bool {
-	c := combinations[m.Atomic]
-	if c.op == ir.OpInvalid || m.Bytes != 4 || m.Wide || s.flow.Divergent[args[lower.Offset]] || s.flow.Uses[v].Count > 0 {
+	c, used := combinations[m.Atomic], s.flow.Uses[v].Count > 0
+	if c.op == ir.OpInvalid || m.Bytes != 4 || m.Wide || s.flow.Divergent[args[lower.Offset]] || used && c.op != ir.OpAdd {
 		return false
 	}
-	address, operand := s.source(args[lower.Offset]), s.source(args[lower.FirstData])
+	address, operand := s.source(args[lower.Offset]), s.source(args[lower.FirstData]).As(isa.D)
 	// The registers count as per-lane, so that each half of a doubled thread has its own.
-	rows := s.p.Width / halfWidth
-	payload, f := s.registers(1+rows, false).As(isa.D), forms[c.op]
-	if f.unsigned {
-		payload.Type = isa.UD
+	payload, terms := s.registers(2, false).As(isa.D), s.temporary(isa.D, false)
+	s.emit(isa.Mov, terms, dword(c.identity), none).Options = isa.NoMask
+	s.move(terms, operand)
+	s.move(payload.WithStride(0), address)
+	var reply mach.Operand
+	total := terms
+	if used {
+		s.runningSums(terms)
+		reply, total = s.registers(1, false).As(isa.D), terms.From(s.p.Width-1)
+	} else {
+		s.reduce(terms, &forms[c.op])
 	}
-	terms := payload.Plus(isa.RegBytes)
-	s.emit(isa.Mov, terms.As(isa.D), dword(c.identity), none).Options = isa.NoMask
-	s.put(s.copyOf(terms, operand))
+	s.move(payload.Plus(isa.RegBytes).WithStride(0), total.WithStride(0))
+	send := s.put(mach.Send(s.gen, isa.UntypedAtomic(int(m.Surface), halfWidth, atomics[m.Atomic], used), reply, payload, none))
+	send.Size, send.Options = 1, isa.NoMask
+	if used {
+		// Each lane sees what the lanes before it have added.
+		s.emit(isa.Add, terms, terms, negated(operand))
+		before := terms
+		if m.Atomic == ir.AtomicSub {
+			before = negated(terms)
+		}
+		s.emit(isa.Add, terms, before, reply.WithStride(0))
+		s.values[v].at = terms
+	}
+	return true
+}
+
+// reduce leaves the combination of all lanes' terms in the first.
+func (s *Selector) reduce(terms mach.Operand, f *form) {
+	if f.unsigned {
+		terms = unsigned(terms)
+	}
 	for lanes := s.p.Width / 2; lanes > 0; lanes /= 2 {
 		step := s.emit(f.op, terms, terms, terms.From(lanes))
 		step.Size, step.Cond, step.Options = uint8(lanes), f.cond, isa.NoMask
 	}
-	s.put(s.copyOf(payload.WithStride(0), address))
-	send := s.put(mach.Send(s.gen, isa.UntypedAtomic(int(m.Surface), halfWidth, atomics[m.Atomic], false), none, payload, none))
-	send.Size, send.Options = 1, isa.NoMask
-	return true
+}
+
+// runningSums adds to each lane's term those of the lanes before it.
+func (s *Selector) runningSums(terms mach.Operand) {
+	add := func(count, to int, toStride uint8, from int, fromStride uint8) {
+		dst := terms.From(to).WithStride(toStride)
+		step := s.emit(isa.Add, dst, dst, terms.From(from).WithStride(fromStride))
+		step.Size, step.Options = uint8(count), isa.NoMask
+	}
+	for first := 0; first < s.p.Width; first += halfWidth {
+		add(4, first+1, 2, first, 2)
+		add(2, first+2, 4, first+1, 4)
+		add(2, first+3, 4, first+1, 4)
+		add(4, first+4, 1, first+3, 0)
+	}
+	if s.p.Width > halfWidth {
+		add(halfWidth, halfWidth, 1, halfWidth-1, 0)
+	}
 }

@@ -1,0 +1,122 @@
+package compiler_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"clhost/abi"
+	"clhost/test/kerneltest"
+)
+
+func compile(device, source, options string) *abi.Reply {
+	return native.Compile(&abi.Request{
+		Device: device, Options: options, Want: abi.WantAssembly, Inputs: []abi.File{{Name: "k.cl", Data: []byte(source)}},
+	})
+}
+
+// repeat joins n copies of a part, with each copy's number for #.
+func repeat(n int, part string) string {
+	var text strings.Builder
+	for i := range n {
+		text.WriteString(strings.ReplaceAll(part, "#", fmt.Sprint(i)))
+	}
+	return text.String()
+}
+
+func kernel(parameters, body string) string {
+	return "kernel void k(global int *p" + parameters + ") { int i = get_global_id(0); " + body + " }"
+}
+
+func TestSelection(t *testing.T) {
+	crowd := func(n int) string {
+		return repeat(n, "int v# = p[i * (# + 2)];") + "*p = 0;" + repeat(n, "p[i * (# + 999)] = v#;")
+	}
+	for _, c := range []struct {
+		name, parameters, body string
+		simd                   uint32
+		has, lacks             string
+	}{
+		{"light kernels are widest", "", "p[i]++;", 32, "surface 0", "a64"},
+		{"sub-groups are at most 16", "", "p[i] = sub_group_broadcast(p[i], 3);", 16, "<0;1,0>", "r[a0"},
+		{"pressure halves the width", "", crowd(40), 16, "", "scratch"},
+		{"and halves it again", "", crowd(90), 8, "", "scratch"},
+		{"spills come last", "", crowd(200), 8, "scratch read", "a64"},
+		{"uniform loops move the whole thread", ", int n", "while (n--) p[i + n] = 0;", 32, "jmpi", "goto"},
+		{"products fuse with sums", ", global float *f", "f[i] = f[i] * f[i + 64] + 1;", 32, "mad", "mul (16"},
+		{"neighbours share a message", "", "p[4 * i] = p[4 * i + 1] + p[4 * i + 2] + p[4 * i + 3];", 32, "0x4605800", "0x4205e00"},
+		{"small arrays stay in registers", "", "int a[9] = {0}; a[p[i]] = 1; p[i] = a[i % 9];", 32, "r[a0", "r0.5"},
+		{"one atomic serves the lanes", "", "p[1 + atomic_inc(p)] = i;", 32, "send (1|M0)", "send (16|M0)"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			reply := compile("cfl", kernel(c.parameters, c.body), "-cl-std=CL3.0")
+			require.True(t, reply.OK, reply.Log)
+			assert.Equal(t, c.simd, reply.Kernels[0].SIMD)
+			assert.Contains(t, reply.Kernels[0].Assembly, c.has)
+			assert.NotContains(t, reply.Kernels[0].Assembly, c.lacks)
+		})
+	}
+}
+
+func TestKernelLimitsAreNamed(t *testing.T) {
+	for want, source := range map[string]string{
+		"bytes of private memory, and the limit is 245760": kernel("", "int a[70000]; a[p[i]] = 1; p[i] = a[i];"),
+		"bytes of local memory, and the device has 65536":  kernel("", "local int a[17000]; a[i] = 1; p[i] = a[p[i]];"),
+		"arguments take more than 3072 bytes":              "struct S { int a[800]; };" + kernel(", struct S s", "p[i] = s.a[799];"),
+		"more than 16 samplers":                            kernel(repeat(17, ", sampler_t s#"), ""),
+		"sub-group size must be 8 or 16":                   "__attribute__((intel_reqd_sub_group_size(32)))" + kernel("", ""),
+		"128 KiB that a thread can spill": kernel("",
+			repeat(4400, "int v# = p[i * (# + 2)];")+"*p = 0;"+repeat(4400, "p[i * (# + 3)] = v#;")),
+	} {
+		reply := compile("cfl", source, "")
+		assert.False(t, reply.OK, want)
+		assert.Contains(t, reply.Log, want)
+	}
+}
+
+// The loop's body, and the arm that some lanes skip, are both longer than Gen7's branches reach.
+func TestLongBranchesOnGen7(t *testing.T) {
+	const steps, items = 6000, 20
+	source := kernel("", "uint x = i; for (int k = 0; k < i % 3; k++) { if (x % 4 != 1) {"+
+		repeat(steps, "x = (x ^ x >> 7) + 0x10000u * #;")+"} x++; } p[i] = x;")
+	want := make([]uint32, items)
+	for i := range want {
+		x := uint32(i)
+		for range i % 3 {
+			for step, runs := uint32(0), x%4 != 1; runs && step < steps; step++ {
+				x = (x ^ x>>7) + 0x10000*step
+			}
+			x++
+		}
+		want[i] = x
+	}
+	for _, device := range []string{"ivb", "hsw"} {
+		got := make([]uint32, items)
+		kerneltest.Open(t, native, device).Build(source, "").Run("k", kerneltest.Items(items), got)
+		assert.Equal(t, want, got, device)
+	}
+}
+
+func TestSpillsPastIvyBridgesScratchSpacing(t *testing.T) {
+	const live, items = 600, 24
+	source := kernel("", repeat(live, "int v# = p[# * 24 + i];")+"p[i] = 0;"+repeat(live, "p[(599 - #) * 24 + i] = v#;"))
+	data, want := make([]int32, live*items), make([]int32, live*items)
+	for at := range data {
+		data[at], want[(live-1-at/items)*items+at%items] = int32(at), int32(at)
+	}
+	require.Greater(t, compile("ivb", source, "").Kernels[0].SpillBytes, uint32(12<<10))
+	kerneltest.Open(t, native, "ivb").Build(source, "").Run("k", kerneltest.Items(items), data)
+	assert.Equal(t, want, data)
+}
+
+// A generator keeps its tables from one kernel to the next.
+func TestKernelsDoNotAffectEachOther(t *testing.T) {
+	last := kernel(", int n", "for (int k = 0; k < n; k++) if (p[k] > i) p[i] += k;")
+	first := "kernel void first(global double *d) { int a[30]; for (int k = 0; k < d[0]; k++) a[k] = sin(d[k]); d[0] = a[(int)d[1]]; }"
+	alone, after := compile("cfl", last, ""), compile("cfl", first+last, "")
+	require.True(t, alone.OK && after.OK, alone.Log+after.Log)
+	assert.Equal(t, alone.Kernels[0], after.Kernels[1])
+}
