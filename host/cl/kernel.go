@@ -180,10 +180,21 @@ func (k *Kernel) SetArg(index uint32, size uint64, value []byte, object Object) 
 		}
 	}
 	k.mu.Lock()
-	if k.args[index] = a; p.kind == valueArgument {
-		copy(k.values[p.offset:][:p.size], value)
-	}
+	k.args[index] = a
+	copy(k.ArgStorage(index), value)
 	k.mu.Unlock()
+	return nil
+}
+
+// ArgCount returns the number of the kernel's arguments.
+func (k *Kernel) ArgCount() uint32 { return uint32(len(k.args)) }
+
+// ArgStorage returns where an argument passed by value is kept, or nil for another kind.
+// Once the argument is set, writing there is the same as setting it again.
+func (k *Kernel) ArgStorage(index uint32) []byte {
+	if p := &k.parameters[index]; p.kind == valueArgument {
+		return k.values[p.offset:][:p.size]
+	}
 	return nil
 }
 

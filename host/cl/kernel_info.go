@@ -12,7 +12,7 @@ func (k *Kernel) Info(name uint32) (any, error) {
 	case KERNEL_FUNCTION_NAME:
 		return k.Name, nil
 	case KERNEL_NUM_ARGS:
-		return uint32(len(k.args)), nil
+		return k.ArgCount(), nil
 	case KERNEL_REFERENCE_COUNT:
 		return k.referenceCount(), nil
 	case KERNEL_CONTEXT:

@@ -468,6 +468,7 @@ static cl_int entry_clReleaseKernel(cl_kernel kernel) {
 EXPORT(clReleaseKernel, clReleaseKernel);
 
 static cl_int entry_clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, const void * arg_value) {
+	if (clhost_repeat_arg(kernel, arg_index, arg_size, arg_value)) return CL_SUCCESS;
 	if (!clhost_enter()) {
 		return CL_OUT_OF_RESOURCES;
 	}

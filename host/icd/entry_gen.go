@@ -686,7 +686,7 @@ func clhost_clSetKernelArgSVMPointer(kernel uintptr, arg_index uint32, arg_value
 	if kernelObject == nil {
 		return status(cl.INVALID_KERNEL)
 	}
-	return status(kernelObject.SetArgSVMPointer(arg_index, hostMemory(arg_value)))
+	return status(clSetKernelArgSVMPointer(kernelObject, arg_index, hostMemory(arg_value)))
 }
 
 //export clhost_clSetKernelExecInfo

@@ -14,12 +14,11 @@ import (
 	"clhost/host/cl"
 )
 
-// A handle is the address of a word that points at the dispatch table, which is all
-// that the loader asks. The words form one array that is never unmapped, so any value
+// A handle is the address of a record in one array that is never unmapped. So any value
 // can be checked without touching it, and the loader can follow a stale handle safely.
 const (
-	maxHandles = 1 << 24
-	wordSize   = unsafe.Sizeof(uintptr(0))
+	maxHandles = 1 << 22
+	recordSize = C.sizeof_struct_handle
 	chunkSize  = 1 << 12
 	// quarantine is how many released handles wait before the oldest is used again, so
 	// that a use after release is reported and does not reach another object.
@@ -27,20 +26,21 @@ const (
 )
 
 var handles struct {
-	words   []uintptr
+	records []C.struct_handle
 	base    atomic.Uintptr
 	objects [maxHandles / chunkSize]atomic.Pointer[[chunkSize]atomic.Pointer[cl.Handle]]
 
 	mu   sync.Mutex
 	used uintptr
+	made uint64
 	free []uintptr
 }
 
 // lookup returns the live object of type T behind a handle, or nil.
 func lookup[T cl.Object](handle uintptr) (object T) {
 	offset := handle - handles.base.Load()
-	index := offset / wordSize
-	if offset%wordSize != 0 || index >= maxHandles {
+	index := offset / recordSize
+	if offset%recordSize != 0 || index >= maxHandles {
 		return object
 	}
 	if chunk := handles.objects[index/chunkSize].Load(); chunk != nil {
@@ -74,7 +74,9 @@ func handleOf(object cl.Object) uintptr {
 		return h.Value
 	}
 	index := newIndex()
-	h := &cl.Handle{Object: object, Value: handles.base.Load() + index*wordSize, Revoke: revoke}
+	handles.made++
+	handles.records[index].serial = C.uint64_t(handles.made)
+	h := &cl.Handle{Object: object, Value: handles.base.Load() + index*recordSize, Revoke: revoke}
 	handles.objects[index/chunkSize].Load()[index%chunkSize].Store(h)
 	object.Handle().Store(h)
 	return h.Value
@@ -94,17 +96,19 @@ func newIndex() uintptr {
 		handles.free = handles.free[1:]
 		return index
 	}
-	if handles.words == nil {
-		memory, err := unix.Mmap(-1, 0, int(maxHandles*wordSize), unix.PROT_READ|unix.PROT_WRITE,
+	if handles.records == nil {
+		memory, err := unix.Mmap(-1, 0, maxHandles*recordSize, unix.PROT_READ|unix.PROT_WRITE,
 			unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
 		if err != nil {
 			panic("no address space for handles: " + err.Error())
 		}
-		handles.words = unsafe.Slice((*uintptr)(unsafe.Pointer(&memory[0])), maxHandles)
+		handles.records = unsafe.Slice((*C.struct_handle)(unsafe.Pointer(&memory[0])), maxHandles)
+		C.clhost_handles = &handles.records[0]
+		C.clhost_handle_bytes = C.size_t(len(memory))
 		handles.base.Store(address(memory))
 	}
 	index := handles.used
-	handles.words[index] = uintptr(C.dispatch_table())
+	handles.records[index].dispatch = C.dispatch_table()
 	handles.used++
 	if index%chunkSize == 0 {
 		handles.objects[index/chunkSize].Store(new([chunkSize]atomic.Pointer[cl.Handle]))
@@ -115,7 +119,13 @@ func newIndex() uintptr {
 func revoke(handle uintptr) {
 	handles.mu.Lock()
 	defer handles.mu.Unlock()
-	index := (handle - handles.base.Load()) / wordSize
+	index := (handle - handles.base.Load()) / recordSize
 	handles.objects[index/chunkSize].Load()[index%chunkSize].Store(nil)
+	handles.records[index] = C.struct_handle{dispatch: handles.records[index].dispatch}
 	handles.free = append(handles.free, index)
+}
+
+// record returns what a valid handle points at.
+func record(handle uintptr) *C.struct_handle {
+	return &handles.records[(handle-handles.base.Load())/recordSize]
 }

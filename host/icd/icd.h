@@ -18,6 +18,28 @@
 
 extern HIDDEN const cl_icd_dispatch clhost_dispatch;
 
+// A shortcut lets C repeat a clSetKernelArg that succeeded; see arguments_unsafe.go.
+struct shortcut {
+	size_t size;                 // 0 if there is none
+	void *value;                 // where a value goes,
+	const struct handle *object; // or else the object that is set,
+	uint64_t serial;             // and its serial number then
+};
+
+// A handle points at one of these, in the array clhost_handles.
+struct handle {
+	uintptr_t dispatch; // all that the loader looks at
+	uint64_t serial;    // tells apart the objects that have had this handle; 0 for none
+	struct shortcut *shortcuts;
+	cl_uint shortcut_count;
+};
+
+extern struct handle *clhost_handles;
+extern size_t clhost_handle_bytes;
+
+// clhost_repeat_arg is true if it has done what clSetKernelArg would.
+HIDDEN bool clhost_repeat_arg(cl_kernel kernel, cl_uint index, size_t size, const void *value);
+
 // clhost_extension_function returns an extension's entry point, or NULL.
 HIDDEN void *clhost_extension_function(const char *name);
 

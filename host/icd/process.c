@@ -68,7 +68,10 @@ static struct {
 
 static sigset_t loader_mask;
 
-static void after_fork(void) { forked = true; }
+static void after_fork(void) {
+	forked = true;
+	clhost_handle_bytes = 0;
+}
 
 // Go starts from a constructor without priority. This one runs before it, so that
 // Go's threads inherit a mask that leaves the application's signals to its own.

@@ -4,7 +4,6 @@ package icd
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"slices"
 	"unsafe"
@@ -103,15 +102,6 @@ func clCreateKernelsInProgram(p *cl.Program, capacity uint32, out *uintptr, coun
 	}
 	put(count, uint32(len(names)))
 	return nil
-}
-
-// Only the kernel knows whether a value is a handle, so any that could be is looked up.
-func clSetKernelArg(k *cl.Kernel, index uint32, size uint64, value []byte) error {
-	var object cl.Object
-	if size == uint64(wordSize) && value != nil {
-		object = lookup[cl.Object](uintptr(binary.NativeEndian.Uint64(value)))
-	}
-	return k.SetArg(index, size, value, object)
 }
 
 // vector views the sizes of an NDRange. With a bad work_dim the call fails, and nothing is read.

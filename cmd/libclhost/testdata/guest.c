@@ -138,6 +138,30 @@ static void stale_handle(void) {
 	CHECK(clReleaseMemObject(buffer) == CL_INVALID_MEM_OBJECT);
 }
 
+// A repeated clSetKernelArg takes a shortcut, which must not outlive its premises.
+static void repeated_arguments(void) {
+	open_queue();
+	size_t one = 1;
+	int zero = 0, sum, *shared = clSVMAlloc(context, 0, sizeof *shared, 0);
+	cl_kernel kernel = make_kernel("add");
+	cl_mem first = clCreateBuffer(context, 0, sizeof zero, NULL, NULL), buffer;
+	OK(clSetKernelArg(kernel, 0, sizeof first, &first));
+	OK(clReleaseMemObject(first));
+	CHECK(clSetKernelArg(kernel, 0, sizeof first, &first) == CL_INVALID_MEM_OBJECT);
+	while ((buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof zero, &zero, NULL)) != first) OK(clReleaseMemObject(buffer));
+	for (int n = 1; n <= 4; n++) {
+		OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+		OK(clSetKernelArg(kernel, 1, sizeof n, &n));
+		CHECK(clSetKernelArg(kernel, 1, 2, &n) == CL_INVALID_ARG_SIZE);
+		OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, NULL, 0, NULL, NULL));
+		if (n == 2) OK(clSetKernelArgSVMPointer(kernel, 0, shared));
+	}
+	OK(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof sum, &sum, 0, NULL, NULL));
+	CHECK(sum == 10);
+	OK(clReleaseKernel(kernel));
+	CHECK(clSetKernelArg(kernel, 1, sizeof zero, &zero) == CL_INVALID_KERNEL);
+}
+
 static void *some_round_trips(void *id) {
 	for (int i = 0; i < 50; i++) round_trip(64, (intptr_t)id + i);
 	return NULL;
@@ -179,6 +203,7 @@ int main(int argc, char **argv) {
 	HABIT(exit_in_flight);
 	HABIT(direct);
 	HABIT(stale_handle);
+	HABIT(repeated_arguments);
 	HABIT(threads);
 	HABIT(flat_memory);
 	return 2;

@@ -42,6 +42,8 @@ int main(void) {
 	MEASURE("queued-launch", 10000, LAUNCH, OK(clFinish(queue)));
 	MEASURE("set-value", 100000, OK(clSetKernelArg(add, 1, sizeof i, &i)), );
 	MEASURE("set-buffer", 100000, OK(clSetKernelArg(add, 0, sizeof buffer, &buffer)), );
+	cl_mem pair[] = {buffer, clCreateBuffer(context, 0, 4, NULL, NULL)};
+	MEASURE("swap-buffer", 100000, OK(clSetKernelArg(add, 0, sizeof buffer, &pair[i & 1])), );
 	MEASURE("write-64B", 2000, OK(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, 64, host, 0, NULL, NULL)), );
 	MEASURE("read-64B", 2000, OK(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, 64, host, 0, NULL, NULL)), );
 	MEASURE("write-64MB", 2, OK(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, large, host, 0, NULL, NULL)), );

@@ -33,8 +33,12 @@ func entriesFile(a *api) string {
 		default:
 			call = "return (" + f.result + ")" + call
 		}
-		fmt.Fprintf(&b, "\nstatic %s entry_%s(%s) {\n\tif (!clhost_enter()) {\n\t\t%s\n\t}\n\t%s\n}\nEXPORT(%[2]s, %[2]s);\n",
-			f.result, f.name, f.declaration, refusal(f, "CL_OUT_OF_RESOURCES"), call)
+		shortcut := ""
+		if f.name == "clSetKernelArg" {
+			shortcut = "\tif (clhost_repeat_arg(kernel, arg_index, arg_size, arg_value)) return CL_SUCCESS;\n"
+		}
+		fmt.Fprintf(&b, "\nstatic %s entry_%s(%s) {\n%s\tif (!clhost_enter()) {\n\t\t%s\n\t}\n\t%s\n}\nEXPORT(%[2]s, %[2]s);\n",
+			f.result, f.name, f.declaration, shortcut, refusal(f, "CL_OUT_OF_RESOURCES"), call)
 		fmt.Fprintf(&table, "\t.%s = entry_%[1]s,\n", f.name)
 	}
 	for _, f := range a.foreign {

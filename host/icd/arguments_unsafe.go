@@ -1,0 +1,74 @@
+package icd
+
+// Entering Go costs ten times what setting a kernel argument does, and applications set
+// the same ones before each launch. So once host/cl has accepted an argument, C may
+// repeat the call by itself: with another value of that size, or with the same object.
+
+// #include <stdlib.h>
+// #include "icd.h"
+import "C"
+
+import (
+	"encoding/binary"
+	"runtime"
+	"unsafe"
+
+	"clhost/host/cl"
+)
+
+// Only the kernel knows whether a value is a handle, so any that could be is looked up.
+func clSetKernelArg(k *cl.Kernel, index uint32, size uint64, value []byte) error {
+	var handle uintptr
+	if size == uint64(unsafe.Sizeof(handle)) && value != nil {
+		handle = uintptr(binary.NativeEndian.Uint64(value))
+	}
+	object := lookup[cl.Object](handle)
+	if err := k.SetArg(index, size, value, object); err != nil {
+		return err
+	}
+	shortcut := C.struct_shortcut{size: C.size_t(size)}
+	switch storage := k.ArgStorage(index); {
+	case storage == nil && object != nil:
+		shortcut.object = record(handle)
+		shortcut.serial = shortcut.object.serial
+	case len(storage) > 0 && uint64(len(storage)) == size:
+		shortcut.value = unsafe.Pointer(&storage[0])
+	default:
+		shortcut.size = 0
+	}
+	setShortcut(k, index, shortcut)
+	return nil
+}
+
+func clSetKernelArgSVMPointer(k *cl.Kernel, index uint32, memory []byte) error {
+	err := k.SetArgSVMPointer(index, memory)
+	if err == nil {
+		setShortcut(k, index, C.struct_shortcut{})
+	}
+	return err
+}
+
+// setShortcut takes no lock: OpenCL lets only one thread set a kernel's arguments.
+func setShortcut(k *cl.Kernel, index uint32, shortcut C.struct_shortcut) {
+	h := k.Handle().Load()
+	r := record(h.Value)
+	if r.shortcuts == nil {
+		count, pinner := k.ArgCount(), new(runtime.Pinner)
+		table := C.calloc(C.size_t(count), C.sizeof_struct_shortcut)
+		if table == nil {
+			return
+		}
+		for i := range count {
+			if storage := k.ArgStorage(i); len(storage) > 0 {
+				pinner.Pin(&storage[0])
+			}
+		}
+		r.shortcuts, r.shortcut_count = (*C.struct_shortcut)(table), C.cl_uint(count)
+		h.Revoke = func(handle uintptr) {
+			revoke(handle)
+			C.free(table)
+			pinner.Unpin()
+		}
+	}
+	unsafe.Slice(r.shortcuts, r.shortcut_count)[index] = shortcut
+}
