@@ -2,6 +2,7 @@ package eu
 
 import (
 	"flag"
+	"reflect"
 	"slices"
 	"strconv"
 	"testing"
@@ -19,6 +20,15 @@ func TestNativeAgreesWithInterpreter(t *testing.T) {
 	}
 	for seed := range uint64(*randomPrograms) {
 		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) { compareTiers(t, seed) })
+	}
+}
+
+func TestRegistersAreAligned(t *testing.T) {
+	r := newRig(Config{})
+	_, err := r.run(t)
+	require.NoError(t, err)
+	for _, thread := range r.machine.idle[0].threads {
+		require.Zero(t, reflect.ValueOf(thread).Pointer()%vectorBytes, "a thread has %d bytes", reflect.TypeOf(*thread).Size())
 	}
 }
 

@@ -35,7 +35,8 @@ const (
 
 // thread is the state of a hardware thread.
 type thread struct {
-	regs [stateBytes]byte
+	regs    [stateBytes]byte
+	staging [stagedIndices + 1][vectorBytes]byte // where native code takes vectors apart
 
 	pc      int32  // index of the next op
 	active  uint32 // channels at pc
@@ -53,7 +54,12 @@ type thread struct {
 	macroScale [9][8]int16 // the IEEE macros' extra exponents, by Operand.Macro
 	clock      *clock
 	shadow     *shadow
+	_          [24]byte
 }
+
+// threadsPerSlab makes an allocation large enough that Go starts it on a page.
+// A thread is a whole number of cache lines, so no register pair straddles two.
+const threadsPerSlab = 8
 
 var le = binary.LittleEndian
 

@@ -32,7 +32,7 @@ func (c *translator) send(o *op) {
 	case isa.MsgFence:
 		if !m.isLocal() {
 			c.Lock()
-			c.IntImm(x86.OrImm, workerStaging, 0)
+			c.IntImm(x86.OrImm, threadStaging, 0)
 		}
 	case isa.MsgBarrier:
 		c.signalBarrier(o)
@@ -361,8 +361,8 @@ func (p *port) gather() {
 	}
 }
 
-// staged returns a vector of the worker's staging area. The last is for indices.
-func staged(n int) x86.Operand { return workerStaging.Plus(n * vectorBytes) }
+// staged returns a vector of the thread's staging area. The last is for indices.
+func staged(n int) x86.Operand { return threadStaging.Plus(n * vectorBytes) }
 
 const stagedIndices = 4
 

@@ -9,6 +9,7 @@ import (
 // Where native code finds the state that it shares with the interpreter. A
 // thread's registers come first in it, so their offsets are the operands' own.
 var (
+	threadStaging       = x86.At(threadReg, int(unsafe.Offsetof(thread{}.staging)))
 	threadPC            = x86.At(threadReg, int(unsafe.Offsetof(thread{}.pc)))
 	threadActive        = x86.At(threadReg, int(unsafe.Offsetof(thread{}.active)))
 	threadParked        = x86.At(threadReg, int(unsafe.Offsetof(thread{}.parked)))
@@ -26,7 +27,6 @@ var (
 	workerMessages     = x86.At(workerReg, int(unsafe.Offsetof(worker{}.messages)))
 	workerTurnEnd      = x86.At(workerReg, int(unsafe.Offsetof(worker{}.turnEnd)))
 	workerWindows      = x86.At(workerReg, int(unsafe.Offsetof(worker{}.windows)))
-	workerStaging      = x86.At(workerReg, int(unsafe.Offsetof(worker{}.staging)))
 	workerStatus       = x86.At(workerReg, int(unsafe.Offsetof(worker{}.status)))
 	workerArrived      = x86.At(workerReg, int(unsafe.Offsetof(worker{}.arrived)))
 	workerR0           = x86.At(workerReg, int(unsafe.Offsetof(worker{}.r0)))

@@ -36,7 +36,6 @@ type worker struct {
 	instructions, messages uint64
 	turnEnd                uint64
 	windows                []window
-	staging                [stagedIndices + 1][vectorBytes]byte
 	r0                     [isa.RegBytes]byte // of the current group, but for r0.5
 	images                 []byte             // each thread's first registers
 	started, threadCount   int32              // in the current group
@@ -92,7 +91,10 @@ func (w *worker) begin(l *launch, index int) {
 		w.profile = make([]InstructionCount, len(l.kernel.ops))
 	}
 	for len(w.threads) < len(l.Payloads) {
-		w.threads = append(w.threads, new(thread))
+		slab := new([threadsPerSlab]thread)
+		for i := range slab {
+			w.threads = append(w.threads, &slab[i])
+		}
 	}
 	w.free, w.live = w.free[:0], w.live[:0]
 	for i := len(l.Payloads) - 1; i >= 0; i-- {
