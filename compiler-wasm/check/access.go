@@ -318,6 +318,9 @@ func (c *Checker) Measure(pos source.Pos, op token.Kind, t types.Type) ast.ID {
 // TypeOf returns the type of an expression as typeof sees it: qualified, but in no address space.
 func (c *Checker) TypeOf(e ast.ID) types.Type { return c.At(e).Type.In(types.NoSpace) }
 
+// ValueType returns the type of an expression's value, in which an array is a pointer.
+func (c *Checker) ValueType(e ast.ID) types.Type { return c.typeOf(c.value(e)) }
+
 // ObjectAtZero returns *(t *)0, from which __builtin_offsetof starts.
 func (c *Checker) ObjectAtZero(pos source.Pos, t types.Type) ast.ID {
 	if t.Kind() == types.Invalid {

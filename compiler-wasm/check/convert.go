@@ -90,6 +90,9 @@ func (c *Checker) truthOf(e ast.ID) ast.ID {
 	case n.Kind == ast.Convert && c.At(n.A).Type.Kind() == types.Bool:
 		return n.A
 	case t.Kind() == types.Pointer:
+		if object, _, ok := c.StaticAddress(e); n.Kind == ast.Address && ok && object != ast.None {
+			return c.Boolean(n.Pos, true)
+		}
 		return c.comparePointers(token.NotEq, n.Pos, e, c.constant(n.Pos, t, 0))
 	default:
 		return c.binaryNode(ast.Compare, token.NotEq, n.Pos, t.WithKind(types.Bool), e, c.constant(n.Pos, t, 0))

@@ -167,9 +167,8 @@ func (c *Checker) DesignateField(pos source.Pos, name token.Name) {
 	}
 }
 
-// DesignateIndex checks [index].
-func (c *Checker) DesignateIndex(pos source.Pos, index ast.ID) {
-	i, ok := c.Integer(index, "array designator")
+// DesignateIndex checks [i]. Without ok, i has been reported as wrong.
+func (c *Checker) DesignateIndex(pos source.Pos, i int64, ok bool) {
 	switch l := c.init.level(); {
 	case !ok:
 		c.badDesignator(pos, "")
@@ -246,6 +245,9 @@ func (c *Checker) addValue(offset uint64, e ast.ID) {
 // addStatic adds an address, or the pieces of a compound literal or constant record, to a static object.
 func (c *Checker) addStatic(offset uint64, e ast.ID) {
 	n := c.At(e)
+	for n.Kind == ast.Convert && n.Type.IsScalarInteger() && c.Types.Size(n.Type) == c.Types.Size(c.typeOf(n.A)) {
+		e, n = n.A, c.At(n.A)
+	}
 	if _, _, ok := c.StaticAddress(e); ok && n.Type.Kind() == types.Pointer {
 		c.addPiece(ast.Init{Offset: offset, Value: e, Size: c.Types.Size(n.Type)})
 		return

@@ -253,6 +253,10 @@ func (c *Checker) difference(pos source.Pos, a, b ast.ID) ast.ID {
 	if t == 0 {
 		return ast.None
 	}
+	first, from, known := c.StaticAddress(a)
+	if second, to, ok := c.StaticAddress(b); known && ok && first == second {
+		return c.constant(pos, types.LongType, uint64(int64(from-to)/int64(c.Types.Size(x))))
+	}
 	a, b = c.addressAsNumber(c.convert(a, t)), c.addressAsNumber(c.convert(b, t))
 	bytes := c.convert(c.binaryNode(ast.Binary, token.Minus, pos, types.ULongType, a, b), types.LongType)
 	return c.binaryNode(ast.Binary, token.Slash, pos, types.LongType, bytes, c.constant(pos, types.LongType, c.Types.Size(x)))

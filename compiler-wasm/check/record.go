@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"math"
 
 	"clhost/compiler-wasm/ast"
@@ -111,7 +112,20 @@ func (c *Checker) CompleteRecord(tag *ast.Symbol, members []Member, a *Attribute
 }
 
 // Enumeration is the state of an enum whose list is being read.
-type Enumeration struct{ next, least, most int64 }
+type Enumeration struct {
+	next, least, most int64
+	// fixed is the type that the enum states, if it does.
+	fixed types.Type
+}
+
+// FixedEnumeration starts "enum : t".
+func (c *Checker) FixedEnumeration(pos source.Pos, t types.Type) Enumeration {
+	if t != 0 && (!t.IsScalarInteger() || t.Kind() == types.Bool) {
+		c.fail(pos, c.quote(t)+" is an invalid underlying type for an enum")
+		t = 0
+	}
+	return Enumeration{fixed: t.Plain() &^ types.Atomic}
+}
 
 // Enumerator declares a constant. Without valued, it follows the one before.
 func (c *Checker) Enumerator(e *Enumeration, pos source.Pos, name token.Name, value ast.ID, valued bool) {
@@ -119,9 +133,14 @@ func (c *Checker) Enumerator(e *Enumeration, pos source.Pos, name token.Name, va
 		e.next, _ = c.Integer(value, "value of enumerator")
 	}
 	t := types.LongType
-	if e.next == int64(int32(e.next)) {
+	switch {
+	case e.fixed != 0:
+		if t = e.fixed; wrap(t.Kind(), uint64(e.next)) != uint64(e.next) {
+			c.fail(pos, "enumerator value is not representable in the underlying type "+c.quote(t))
+		}
+	case e.next == int64(int32(e.next)):
 		t = types.IntType
-	} else if e.next == int64(uint32(e.next)) {
+	case e.next == int64(uint32(e.next)):
 		t = types.UIntType
 	}
 	_, s := c.declare(ast.Enumerator, name, pos, t)
@@ -144,5 +163,5 @@ func (c *Checker) CompleteEnum(tag *ast.Symbol, e *Enumeration, a *Attributes) {
 	if e.least >= 0 {
 		k = k.Unsigned()
 	}
-	tag.Type = types.Arithmetic(k, 1)
+	tag.Type = cmp.Or(e.fixed, types.Arithmetic(k, 1))
 }

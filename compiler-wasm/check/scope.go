@@ -164,12 +164,19 @@ func (c *Checker) Unknown(pos source.Pos, name token.Name, isType bool) {
 		message, kind = "unknown type name ", ast.Typedef
 	}
 	message += c.quoteName(name)
-	if f, found := builtin.Lookup(c.names.Text(name)); found && c.Version < 200 {
-		message += "; the built-in function needs -cl-std=CL2.0 or CL3.0"
-	} else if found && !c.has(f.Needs) {
-		message += "; this device lacks the built-in function"
-	} else if near := c.nearestName(name, isType); near != token.NoName {
-		message += "; did you mean " + c.quoteName(near) + "?"
+	text := c.names.Text(name)
+	f, isFunction := builtin.Lookup(text)
+	switch {
+	case (isFunction && !c.has(f.Needs) || types.Predeclared(text)&types.Atomic != 0) && c.Version < 200:
+		message += "; it needs -cl-std=CL2.0 or CL3.0"
+	case isFunction && !c.has(f.Needs):
+		message += "; this device lacks it"
+	case text == "pipe" || text == "queue_t" || text == "ndrange_t" || text == "clk_event_t" || text == "enqueue_kernel":
+		message += "; pipes and device-side enqueue are not supported"
+	default:
+		if near := c.nearestName(name, isType); near != token.NoName {
+			message += "; did you mean " + c.quoteName(near) + "?"
+		}
 	}
 	c.log.Error(pos, message)
 	id, _ := c.newSymbol(kind, name, pos, 0)

@@ -89,8 +89,8 @@ func (c *Checker) If(pos source.Pos, condition, then, otherwise ast.ID) ast.ID {
 	return id
 }
 
-// BeginLoop comes before the body of a loop.
-func (c *Checker) BeginLoop() {
+// BeginLoopBody comes before the body of a loop.
+func (c *Checker) BeginLoopBody() {
 	c.function.breakables = append(c.function.breakables, breakable{})
 }
 
@@ -108,11 +108,17 @@ type Loop struct {
 	Unroll                uint32
 	// FirstAssigned is the length of Unit.Assignments where the loop begins.
 	FirstAssigned int
+	exits         breakable
 }
 
-// EndLoop returns the loop that BeginLoop started.
+// EndLoopBody follows the body that BeginLoopBody came before.
+func (c *Checker) EndLoopBody(loop *Loop, body ast.ID) {
+	loop.Body, loop.exits = body, c.endBreakable()
+}
+
+// EndLoop returns the statement for a loop.
 func (c *Checker) EndLoop(pos source.Pos, loop *Loop) ast.ID {
-	b := c.endBreakable()
+	b := loop.exits
 	if loop.Condition == ast.None {
 		loop.Condition = c.Boolean(pos, true)
 	}

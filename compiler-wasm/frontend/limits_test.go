@@ -71,6 +71,7 @@ func TestLimitsAreNamed(t *testing.T) {
 		"typedefs":     {"typedef int t0;" + chain("typedef t%p t%d[1];", deep), "nesting limit of 256"},
 		"array size":   {kernel("int a[1 << 20][1 << 20];"), "size limit of 4294967296 bytes"},
 		"cases":        {kernel("switch (x) { case 0 ... 1 << 30:; }"), "limit of 16383 cases"},
+		"ranges":       {"constant int a[1 << 30] = {[0 ... (1 << 30) - 1] = 1};", "limit of 8388608 repeated tokens"},
 		"parameters":   {"void f(" + numbered("int p%d, ", 300) + "int last);", "limit of 254 parameters"},
 		"many members": {"struct s {" + numbered("int m%d;", 9000) + "};", "limit of 8000 members"},
 		"many types":   {numbered("struct s%d;", 70000), "limit of 65536 distinct types"},

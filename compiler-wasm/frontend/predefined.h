@@ -171,3 +171,25 @@
 #define CLK_FLOAT 0x10de
 #define CLK_UNORM_INT24 0x10df
 #define CLK_UNORM_INT_101010_2 0x10e0
+
+// Those of clang's that portable headers ask for.
+#define __CHAR_BIT__ 8
+#define __INT_MAX__ INT_MAX
+#define __LONG_MAX__ LONG_MAX
+#define __FLT_MAX__ FLT_MAX
+#define __FLT_MIN__ FLT_MIN
+#define __FLT_EPSILON__ FLT_EPSILON
+#define __SIZEOF_INT__ 4
+#define __SIZEOF_LONG__ 8
+#define __SIZEOF_SIZE_T__ 8
+#define __ORDER_LITTLE_ENDIAN__ 1234
+#define __ORDER_BIG_ENDIAN__ 4321
+#define __BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__
+#define __INT8_TYPE__ char
+#define __INT16_TYPE__ short
+#define __INT32_TYPE__ int
+#define __INT64_TYPE__ long
+#define __UINT8_TYPE__ uchar
+#define __UINT16_TYPE__ ushort
+#define __UINT32_TYPE__ uint
+#define __UINT64_TYPE__ ulong

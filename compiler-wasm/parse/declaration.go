@@ -1,6 +1,8 @@
 package parse
 
 import (
+	"strconv"
+
 	"clhost/compiler-wasm/ast"
 	"clhost/compiler-wasm/check"
 	"clhost/compiler-wasm/token"
@@ -16,8 +18,18 @@ func (p *parser) startsDeclaration() bool {
 	case token.KwExtension:
 		return p.startsType(p.peek()) || p.peek().Kind == token.KwTypedef
 	default:
-		return p.startsType(t) || t.Kind == token.Ident && p.peek().Kind == token.Ident && !p.c.IsDeclared(t.Name)
+		return p.startsType(t) || p.isName(t) && !p.c.IsDeclared(t.Name) && p.seemsType()
 	}
+}
+
+// seemsType reports whether the next token, an unknown name, is followed by what follows a type.
+func (p *parser) seemsType() bool {
+	after := p.peek()
+	if after.Kind == token.Star {
+		declared := &p.tokens[p.at+2]
+		return declared.Kind == token.Ident && !p.c.IsDeclared(declared.Name)
+	}
+	return after.Kind == token.Ident || p.startsType(after)
 }
 
 func (p *parser) declaration() { p.declarationAfter(&check.Attributes{}) }
@@ -30,6 +42,10 @@ func (p *parser) declarationAfter(attributes *check.Attributes) {
 		return
 	}
 	common := check.Declaration{Attributes: *attributes}
+	if p.kind == token.Ident && p.names.Text(p.tokens[p.at].Name) == "__auto_type" {
+		p.inferredDeclaration(&common)
+		return
+	}
 	if p.specifiers(&common); p.accept(token.Semicolon) {
 		return
 	}
@@ -54,6 +70,22 @@ func (p *parser) declarationAfter(attributes *check.Attributes) {
 			}
 			p.c.Declared(variable)
 		}
+	}
+	p.semicolon("declaration")
+}
+
+// inferred-declaration: "__auto_type" identifier "=" assignment ";"
+func (p *parser) inferredDeclaration(d *check.Declaration) {
+	p.next()
+	d.Pos, d.Name = p.pos(), p.name()
+	p.expect(token.Assign)
+	if e := p.assignment(); !p.lost {
+		d.Type = p.c.ValueType(e)
+		variable := p.c.Variable(d, true)
+		p.c.BeginInit(variable)
+		p.c.Element(d.Pos, e)
+		p.c.EndInit()
+		p.c.Declared(variable)
 	}
 	p.semicolon("declaration")
 }
@@ -105,8 +137,7 @@ func (p *parser) initialiser() {
 	} else {
 		p.c.OpenBrace(pos)
 		for more := true; more && p.kind != token.RBrace; more = p.accept(token.Comma) {
-			p.designation()
-			p.initialiser()
+			p.designatedInitialiser()
 		}
 		p.close(token.RBrace, pos)
 		p.c.CloseBrace()
@@ -114,16 +145,43 @@ func (p *parser) initialiser() {
 	p.leave()
 }
 
-// designation: ("." identifier | "[" conditional "]")+ "="
-func (p *parser) designation() {
-	if p.kind != token.Dot && p.kind != token.LBracket {
-		return
+// maxRepeatedTokens bounds what designated ranges make the parser read again.
+const maxRepeatedTokens = 1 << 23
+
+// designatedInitialiser reads one, and again for each further index of a range.
+func (p *parser) designatedInitialiser() {
+	start, errors := p.at, p.log.Errors()
+	for step := int64(0); ; step++ {
+		more := p.designation(step)
+		if p.initialiser(); !more || p.log.Errors() != errors {
+			return
+		}
+		if p.repeated += p.at - start; p.repeated > maxRepeatedTokens {
+			p.log.Fatal(p.tokens[start].Pos, "designated ranges exceed the limit of "+strconv.Itoa(maxRepeatedTokens)+" repeated tokens")
+			return
+		}
+		p.at, p.kind = start, p.tokens[start].Kind
 	}
+}
+
+// designation: (("." identifier | "[" conditional ("..." conditional)? "]")+ "=")?
+//
+// Of a range it chooses the step-th index, and reports whether there are more.
+func (p *parser) designation(step int64) (more bool) {
+	if p.kind != token.Dot && p.kind != token.LBracket {
+		return false
+	}
+	ranged := false
 	p.c.BeginDesignation()
 	for {
 		pos := p.pos()
 		if p.accept(token.LBracket) {
-			p.c.DesignateIndex(pos, p.conditional())
+			index, ok := p.c.Integer(p.conditional(), "array designator")
+			if !ranged && p.accept(token.Ellipsis) {
+				last, _ := p.c.Integer(p.conditional(), "array designator")
+				index, ranged, more = index+step, true, index+step < last
+			}
+			p.c.DesignateIndex(pos, index, ok)
 			p.close(token.RBracket, pos)
 		} else {
 			p.next()
@@ -137,4 +195,5 @@ func (p *parser) designation() {
 		p.c.Descend(pos)
 	}
 	p.expect(token.Assign)
+	return more
 }

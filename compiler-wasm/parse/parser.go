@@ -28,6 +28,8 @@ type parser struct {
 	// lost is set from a syntax error until the end of its statement, and silences others.
 	lost  bool
 	depth int
+	// repeated counts the tokens that have been read again.
+	repeated int
 
 	// These stacks are shared by the constructs that are open.
 	arms        []arm

@@ -45,7 +45,7 @@ func (p *parser) genericSelection() ast.ID {
 	p.next()
 	open := p.pos()
 	p.expect(token.LParen)
-	t := p.c.TypeOf(p.c.Comma(open, p.c.Boolean(open, true), p.assignment())).Plain()
+	t := p.c.ValueType(p.assignment())
 	chosen, found := ast.None, t == 0
 	for matched := false; p.accept(token.Comma); {
 		isDefault := p.accept(token.KwDefault)

@@ -250,24 +250,31 @@ func (p *parser) alignas(a *check.Attributes) {
 	p.c.Attribute(a, pos, "aligned", mark)
 }
 
-// tagged: ("struct" | "union" | "enum") attributes (identifier | identifier? "{" (members | enumerators) "}" attributes)
+// tagged: ("struct" | "union" | "enum") attributes (identifier | identifier? (":" type-name)? "{" (members | enumerators) "}" attributes)
 func (p *parser) tagged(d *check.Declaration) types.Type {
 	var attributes check.Attributes
 	keyword, name := p.kind, token.NoName
 	p.next()
 	p.attributes(&attributes)
 	pos := p.pos()
-	if p.kind != token.LBrace {
+	if p.kind != token.LBrace && (p.kind != token.Colon || keyword != token.KwEnum) {
 		if name = p.name(); name == token.NoName {
 			return 0
 		}
+	}
+	var enum check.Enumeration
+	if keyword == token.KwEnum && p.kind == token.Colon && p.startsType(p.peek()) {
+		p.next()
+		p.enter()
+		enum = p.c.FixedEnumeration(p.pos(), p.typeName())
+		p.leave()
 	}
 	defines := p.kind == token.LBrace
 	tag := p.c.Tag(pos, keyword, name, defines || p.kind == token.Semicolon, defines)
 	if defines {
 		p.enter()
 		if keyword == token.KwEnum {
-			p.enumerators(tag, &attributes)
+			p.enumerators(tag, &enum, &attributes)
 		} else {
 			p.memberList(tag, &attributes)
 		}
@@ -280,8 +287,7 @@ func (p *parser) tagged(d *check.Declaration) types.Type {
 }
 
 // enumerators: "{" identifier attributes ("=" conditional)? ("," ...)* ","? "}" attributes
-func (p *parser) enumerators(tag *ast.Symbol, attributes *check.Attributes) {
-	var enum check.Enumeration
+func (p *parser) enumerators(tag *ast.Symbol, enum *check.Enumeration, attributes *check.Attributes) {
 	open := p.next()
 	for more := true; more; more = p.accept(token.Comma) && p.kind != token.RBrace {
 		pos, name, value := p.pos(), p.name(), ast.None
@@ -290,11 +296,11 @@ func (p *parser) enumerators(tag *ast.Symbol, attributes *check.Attributes) {
 		if valued {
 			value = p.conditional()
 		}
-		p.c.Enumerator(&enum, pos, name, value, valued)
+		p.c.Enumerator(enum, pos, name, value, valued)
 	}
 	p.close(token.RBrace, open)
 	p.attributes(attributes)
-	p.c.CompleteEnum(tag, &enum, attributes)
+	p.c.CompleteEnum(tag, enum, attributes)
 }
 
 // members: "{" member-declaration* "}" attributes

@@ -97,7 +97,7 @@ func (p *parser) statement() (e ast.ID, valued bool) {
 			case p.startsDeclaration():
 				p.declarationAfter(&attributes)
 			case t.Kind == token.KwAsm && !p.c.IsDeclared(t.Name):
-				p.syntaxError(t.Pos, "inline assembly is not supported")
+				p.emptyAssembly()
 			default:
 				e, valued = p.expression(), true
 				p.semicolon("expression")
@@ -105,6 +105,18 @@ func (p *parser) statement() (e ast.ID, valued bool) {
 		}
 		return e, valued
 	}
+}
+
+// emptyAssembly reads an asm statement with no instructions, which only ever hinders an optimiser.
+func (p *parser) emptyAssembly() {
+	pos := p.next()
+	p.accept(token.KwVolatile)
+	if text := p.peek(); p.kind != token.LParen || text.Kind != token.StringLit || p.names.Text(text.Name) != `""` || p.tokens[p.at+2].Kind == token.StringLit {
+		p.syntaxError(pos, "inline assembly is not supported")
+		return
+	}
+	p.skip()
+	p.semicolon("asm statement")
 }
 
 // caseLabel: "case" conditional ("..." conditional)? ":" | "default" ":"
@@ -166,8 +178,8 @@ func (p *parser) loop(unroll uint32) ast.ID {
 	if !loop.TestLast {
 		loop.Condition = p.c.Condition(p.parenthesisedExpression())
 	}
-	p.c.BeginLoop()
-	if loop.Body = p.body(); loop.TestLast {
+	p.c.BeginLoopBody()
+	if p.c.EndLoopBody(&loop, p.body()); loop.TestLast {
 		p.expect(token.KwWhile)
 		loop.Condition = p.c.Condition(p.parenthesisedExpression())
 		p.semicolon("do/while statement")
@@ -193,8 +205,8 @@ func (p *parser) forLoop(loop *check.Loop) ast.ID {
 		loop.Step = p.c.Discard(p.expression())
 	}
 	p.close(token.RParen, open)
-	p.c.BeginLoop()
-	loop.Body = p.body()
+	p.c.BeginLoopBody()
+	p.c.EndLoopBody(loop, p.body())
 	p.c.Add(p.c.EndLoop(pos, loop))
 	p.c.CloseScope(scope)
 	return p.c.Block(pos, mark)

@@ -61,6 +61,8 @@ func Predeclared(name string) Type {
 		return LongType
 	case "cl_mem_fence_flags", "memory_order", "memory_scope":
 		return UIntType
+	case "__fp16", "_Float16":
+		return HalfType
 	case "sampler_t":
 		return SamplerType
 	case "event_t":

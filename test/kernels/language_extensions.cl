@@ -33,6 +33,13 @@ kernel void extensions(int one, global int *out)
     CHECK(__builtin_shufflevector((int2)(one, 2), (int2)(3, 4), 3, 0).x == 4 && __builtin_choose_expr(0, "", one) == 1);
     _Static_assert(sizeof(__func__) == 11, "the name and its NUL");
 
+    __auto_type inferred = &wide;
+    enum narrow : uchar { FIRST, LAST = 255 };
+    int ranges[2][6] = {[0 ... 1] = {[1 ... 3] = one, 5}, [1][2] = 0};
+    __asm__ __volatile__("" ::: "memory");
+    CHECK(sizeof(*inferred) == 8 && sizeof(enum narrow) == 1 && sizeof(LAST) == 1 && __builtin_rotateleft32(one, 33) == 2);
+    CHECK(ranges[0][2 * one] == 1 && ranges[one][0] == 0 && ranges[one][2] == 0 && ranges[one][3] == 1 && ranges[one][4] == 5);
+
     uchar bytes[8] = {0, 1, 2, 3, 4};
     CHECK(*(loose *)(bytes + one) == 0x04030201);
     __builtin_memcpy(bytes + 5, bytes + one, 3);

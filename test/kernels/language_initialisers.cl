@@ -17,6 +17,7 @@ constant Bits bits[] = {{1.0f}, {.u = 7}};
 constant int count = sizeof(items) / sizeof(*items);
 constant int derived[count] = {count * 2, 1 ? 2 : 3, (int)2.5f, sizeof(int) > 2 && 1};
 constant short matrix[2][3] = {{1}, {2, 3}};
+constant size_t facts[] = {&sparse[7] - &sparse[2], sparse ? 1 : 0, (size_t)&sparse[1]};
 
 kernel void initialisers(int one, global int *out)
 {
@@ -27,6 +28,7 @@ kernel void initialisers(int one, global int *out)
     CHECK(sizeof(greeting) == 7 && words[zero][3] == 'o' && *words[one] == 'l' && words[2 * one][1] == 'u' && !words[3 * one]);
     CHECK(bits[zero].u == 0x3f800000 && bits[one].u == 7 && derived[zero] == 8 && derived[3 * one] == 1);
     CHECK(matrix[one][1] == 3 && matrix[zero][2] == 0 && "abc"[one] == 'b');
+    CHECK(facts[zero] == 5 && facts[one] == 1 && facts[2 * one] == (size_t)(sparse + one));
 
     Item item = {one, "ab", .at = {[1] = {8, 9}}, .at[1] = {one}, .name[1] = 'z'};
     CHECK(item.name[zero] == 'a' && item.name[one] == 'z' && item.name[5 * one] == 0 && item.at[one].x == 1 && item.at[one].y == 0);

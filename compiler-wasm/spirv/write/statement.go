@@ -145,22 +145,20 @@ func (w *writer) ifStatement(n *ast.Node) {
 // loopPhi is a phi of a loop's header, whose second value is known only at the loop's end.
 type loopPhi struct{ slot, end int }
 
-func (w *writer) loop(n *ast.Node) {
-	parts, test := w.Lists[n.C:], w.At(n.A)
+func (w *writer) loopBody(body ast.ID, next, exit target) {
 	outerBreak, outerContinue := w.onBreak, w.onContinue
-	next, exit := w.newTarget(), w.newTarget()
 	w.onBreak, w.onContinue = exit, next
-	if n.Flags&ast.TestLast != 0 && test.Kind == ast.Const && test.Bits() == 0 {
-		w.statement(n.B)
-		w.arrive(next)
-		w.arrive(exit)
-	} else {
-		w.repeatedly(n, parts, next, exit)
-	}
+	w.statement(body)
 	w.onBreak, w.onContinue = outerBreak, outerContinue
 }
 
-func (w *writer) repeatedly(n *ast.Node, parts []ast.ID, next, exit target) {
+func (w *writer) loop(n *ast.Node) {
+	parts, next, exit := w.Lists[n.C:], w.newTarget(), w.newTarget()
+	if test := w.At(n.A); n.Flags&ast.TestLast != 0 && test.Kind == ast.Const && test.Bits() == 0 {
+		w.loopBody(n.B, exit, exit)
+		w.arrive(exit)
+		return
+	}
 	header, hint := w.newTarget(), uint32(parts[ast.LoopUnroll])
 	phis := w.loopHeader(header, w.Assignments[parts[ast.LoopFirstAssigned]:parts[ast.LoopEndAssigned]])
 	// OpLoopMerge names these blocks, so they must be there even if nothing reaches them.
@@ -180,7 +178,7 @@ func (w *writer) repeatedly(n *ast.Node, parts []ast.ID, next, exit target) {
 	if n.Flags&ast.TestLast == 0 {
 		test()
 	}
-	w.statement(n.B)
+	w.loopBody(n.B, next, exit)
 	arrive(next)
 	if w.statement(parts[ast.LoopStep]); n.Flags&ast.TestLast != 0 {
 		test()

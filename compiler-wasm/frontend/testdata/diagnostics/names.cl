@@ -13,6 +13,10 @@ kernel void k(global Particle *particles, int count)
     int count; // error: redefinition of 'count'
     Partical p; // error: unknown type name 'Partical'; did you mean 'Particle'?
     p.position = 1;
+    Unheard *q = 0; // error: unknown type name 'Unheard'
+    atomic_int counter; // error: unknown type name 'atomic_int'; it needs -cl-std=CL2.0 or CL3.0
+    generic int *anywhere; // error: the generic address space needs -cl-std=CL2.0 or CL3.0
+    queue_t queue; // error: device-side enqueue are not supported
     particle->position = 0; // error: use of undeclared identifier 'particle'; did you mean 'particles'?
     particle->position = 1;
     particles->speed = 0; // error: no member named 'speed' in 'Particle'
