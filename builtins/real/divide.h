@@ -3,45 +3,57 @@
 // Both refine the math unit's estimate until it is one of the two neighbours of
 // the true result, and then let an exact residual choose between them.
 
-// Whether x is far enough from overflow and underflow for float's math unit and for exact residuals.
-static bool is_tame(real x) {
-    uint reach = BY_PRECISION(48, 120);
+static bool exponent_within(real x, uint reach) {
     return (top(x) & TOP_EXPONENT) - ((BIAS - reach) << TOP_FRACTION) < (2 * reach) << TOP_FRACTION;
 }
 
-// A correction stretched by this much reaches the neighbour if that may be the nearer.
-#define OVERSHOOT 1.25f
+// Whether x is far enough from overflow and underflow for float's math unit and for exact residuals.
+static bool is_tame(real x) { return exponent_within(x, BY_PRECISION(48, 120)); }
 
-// q 2^n, where q is already rounded and the true value lies on excess's side of it.
-static real scaled_once(real q, int n, real excess) {
-    n = clamp(n, -BIAS - 64, BIAS + 64);
-    real y = scaled(q, n);
-    // Only a tie between two denormals can go the wrong way.
-    real lost = q - scaled(y, -n);
-    bool tie = scaled(fabs(lost), min(n + BIAS + FRACTION_BITS, BIAS)) == 1;
-    return tie & (lost * excess > 0) ? scaled(q + lost, n) : y;
+// 1/x for any x of moderate exponent: correctly rounded, or off by 2^-22 ULP more.
+static real fine_inverse(real x) {
+#if BITS == 32
+    real r = __gen_recip(x);
+#else
+    // The exponent may not fit a float, so it goes round the math unit.
+    uint seed = as_uint(__gen_recip(as_float((top(x) << 3 & 0x7fffff) | as_uint(1.0f))));
+    real r = with_top(0, (seed >> 3) + ((2 * BIAS - 127) << TOP_FRACTION) - (top(x) & (TOP_SIGN | TOP_EXPONENT)));
+    r = fma(fma(-x, r, 1.0), r, r);
+#endif
+    return fma(fma(-x, r, (real)1), r, r);
+}
+
+// A bit at a time. Every division inlines this and few run it, so it is short, not quick.
+static real long_division(real a, real b) {
+    int a_exponent, b_exponent;
+    a = F(frexp)(a, &a_exponent);
+    b = F(frexp)(b, &b_exponent);
+    real estimate = a * rough_inverse(b), r = fabs(a), m = fabs(b);
+    if (!is_finite_nonzero(estimate))
+        return estimate;
+    int exponent = a_exponent - b_exponent + BIAS - (r < m);
+    r = r < m ? r + r : r;
+    // A denormal result has fewer bits.
+    int left = min(exponent, 1) + FRACTION_BITS;
+    ubits q = 0;
+    for (; left > 0; left--) {
+        q += q + (r >= m);
+        r = 2 * (r >= m ? r - m : r);
+    }
+    q += (left == 0) & ((r > m) | ((r == m) & (uint)q));
+    q += (ubits)max(exponent - 1, 0) << FRACTION_BITS;
+    return times_sign(exponent > 2 * BIAS ? INFINITE : as_real(q), estimate);
 }
 
 real F(exact_fdiv)(real a, real b) {
-    // Only for a b just below a power of two can r be too far off to round q rightly.
-    uint leading_fraction = 0xffffu << (TOP_FRACTION - 16);
-    bool tame = is_tame(a) & is_tame(b) & ((~top(b) & leading_fraction) != 0);
-    int a_exponent = 0, b_exponent = 0;
-    if (!tame) {
-        a = F(frexp)(a, &a_exponent);
-        b = F(frexp)(b, &b_exponent);
-    }
-    real r = inverse(b);
-    r = fma(fma(-b, r, (real)1), r, r);
-    real q = a * r;
+    real r = fine_inverse(b), q = a * r;
     q = fma(fma(-b, q, a), r, q);
     q = fma(fma(-b, q, a), r, q);
-    if (!tame) {
-        real residual = fma(-b, q, a), other = fma(residual, OVERSHOOT * r, q);
-        q = fabs(fma(-b, other, a)) < fabs(residual) ? other : q;
-        real finite = scaled_once(q, a_exponent - b_exponent, fma(-b, q, a) * b);
-        q = is_finite_nonzero(a * b) ? finite : a * rough_inverse(b);
-    }
+    // Only for a b just below a power of two can r's error make the last step round wrongly.
+    bool clear = (~top(b) & 0xfffffu << (TOP_FRACTION - 20)) != 0;
+    uint reach = BY_PRECISION(60, 500);
+    if (!(exponent_within(a, reach) & exponent_within(b, reach) & clear))
+        q = long_division(a, b);
     return q;
 }
 
@@ -78,8 +90,9 @@ real F(exact_sqrt)(real x) {
 #if BITS == 64
     y = fma(fma(-y, y, x), h, y);
 #endif
+    // A correction stretched by a quarter reaches the neighbour if that may be the nearer.
     // The root exceeds the midpoint of two neighbours just when x exceeds their product.
-    real other = fma(fma(-y, y, x), (real)(0.5f * OVERSHOOT * seed), y);
+    real other = fma(fma(-y, y, x), (real)(0.625f * seed), y);
     y = (fma(-y, other, x) > 0) == (other > y) ? other : y;
     if (!tame)
         y = (x == 0) | (x == INFINITE) ? x : y * power_of_two(n);
