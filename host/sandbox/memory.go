@@ -8,15 +8,29 @@ import (
 
 // linearMemory is a guest's memory: one mapping of the largest size that it
 // may reach, so that growth copies nothing and untouched pages cost nothing.
-type linearMemory struct{ bytes []byte }
+type linearMemory struct {
+	bytes []byte
+	// exhausted is set once the guest has asked for more than was reserved.
+	exhausted bool
+}
+
+// hostHeadroom is the address space that a reservation leaves free, for Go cannot survive running out.
+const hostHeadroom = 192 << 20
+
+const reservationStep = 64 << 20
 
 // reserve maps limit bytes or, under a cap on address space, as much above least as it can.
 func reserve(least, limit int) (*linearMemory, error) {
-	for size := limit; ; size /= 2 {
-		b, err := unix.Mmap(-1, 0, max(size, least), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
+	anonymous := func(size, protection int) ([]byte, error) {
+		return unix.Mmap(-1, 0, size, protection, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
+	}
+	headroom, _ := anonymous(hostHeadroom, unix.PROT_NONE) // without it, the next mapping fails or is small
+	defer unix.Munmap(headroom)                            //nolint:errcheck // see above
+	for size := limit; ; size -= reservationStep {
+		b, err := anonymous(max(size, least), unix.PROT_READ|unix.PROT_WRITE)
 		if err == nil {
 			adviseHugePages(b)
-			return &linearMemory{b}, nil
+			return &linearMemory{bytes: b}, nil
 		}
 		if size <= least {
 			return nil, fmt.Errorf("reserving memory for the compiler: %w", err)
@@ -27,6 +41,7 @@ func reserve(least, limit int) (*linearMemory, error) {
 // Reallocate implements experimental.LinearMemory.
 func (m *linearMemory) Reallocate(size uint64) []byte {
 	if size > uint64(len(m.bytes)) {
+		m.exhausted = true
 		return nil
 	}
 	return m.bytes[:size]

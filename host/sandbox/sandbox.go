@@ -147,7 +147,10 @@ func (s *Sandbox) run(ctx context.Context, input []byte, include Include) ([]byt
 func (s *Sandbox) explain(trap error, system *wasi.System) error {
 	_, exited := errors.AsType[wasi.ExitError](system.Stopped)
 	cause, _, _ := strings.Cut(cmp.Or(string(system.Stderr), trap.Error()), "\n")
+	_, named := trap.(*LimitError)
 	switch {
+	case named:
+		return trap
 	case system.Stopped == wasi.ErrOutputLimit:
 		return &LimitError{"output", mebibytes(maxReplyBytes)}
 	case system.Stopped != nil && !exited:

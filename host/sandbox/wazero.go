@@ -100,7 +100,9 @@ func (e *wazeroEngine) run(system *wasi.System) error {
 	allocator := experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return memory })
 	ctx := wasi.With(experimental.WithMemoryAllocator(context.Background(), allocator), system)
 	instance, err := e.runtime.InstantiateModule(ctx, e.compiled, wazero.NewModuleConfig().WithName(""))
-	if err != nil {
+	if err != nil && memory.exhausted {
+		return &LimitError{"memory", mebibytes(uint64(len(memory.bytes))) + ", which is all the address space that is left"}
+	} else if err != nil {
 		return err
 	}
 	return instance.Close(ctx)
