@@ -107,7 +107,7 @@ func (r *reader) loadAll(p place, t *typeInfo) []ir.Value {
 
 func (r *reader) readLoad(in spirv.Inst) {
 	t := r.typ(in[1])
-	if r.typeOfKind(in[3], spirv.OpTypePointer).storage == spirv.StorageClassInput {
+	if r.isBuiltIn(in[3]) {
 		r.loadBuiltIn(in, t)
 		return
 	}
@@ -184,7 +184,7 @@ func (r *reader) readVariable(in spirv.Inst) {
 
 func (r *reader) readAccessChain(in spirv.Inst) {
 	from := r.typeOfKind(in[3], spirv.OpTypePointer)
-	if from.storage == spirv.StorageClassInput {
+	if r.isBuiltIn(in[3]) {
 		return // loadBuiltIn reads the chain.
 	}
 	t, pointer, indices := r.typ(from.pointee), r.scalar(in[3], ir.I64), in[4:]

@@ -108,6 +108,17 @@ func TestOnlyWhatKernelsReachIsRead(t *testing.T) {
 	require.Empty(t, m.Variables)
 }
 
+func TestBuiltInsMayBeUniformConstant(t *testing.T) {
+	m := mustRead(t, program{
+		`OpDecorate %id BuiltIn LocalInvocationId; OpDecorate %id LinkageAttributes "id" Import`,
+		`%int3 = OpTypeVector %int 3; %int3p = OpTypePointer UniformConstant %int3; %partp = OpTypePointer UniformConstant %int
+			%id = OpVariable %int3p UniformConstant`,
+		`%all = OpLoad %int3 %id; %x = OpCompositeExtract %int %all 0; %p = OpAccessChain %partp %id %1i; %y = OpLoad %int %p`,
+	}.assemble(t), &read.Options{})
+	require.Equal(t, 2, count(m.Funcs[0], ir.OpSystem))
+	require.Empty(t, m.Variables)
+}
+
 func TestBlocksMayPrecedeTheirDominators(t *testing.T) {
 	m := mustRead(t, program{body: `OpBranch %first; %second = OpLabel; OpStore %out %x; OpReturn
 		%first = OpLabel; %x = OpLoad %int %out; OpBranch %second; %dead = OpLabel`}.assemble(t), &read.Options{})

@@ -5,12 +5,28 @@ import (
 	"clhost/compiler-wasm/spirv"
 )
 
+// pointee splits a pointer to a variable, or to a component of one, into their ids.
+func (r *reader) pointee(pointer uint32) (variable, component uint32) {
+	variable = r.uncast(pointer)
+	if chain := r.def(variable); chain.Op() >= spirv.OpAccessChain && chain.Op() <= spirv.OpInBoundsPtrAccessChain && len(chain) > 4 {
+		return r.uncast(chain[3]), chain[len(chain)-1]
+	}
+	return variable, 0
+}
+
+// isBuiltIn reports whether a pointer is to a BuiltIn variable. Some producers make those UniformConstant.
+func (r *reader) isBuiltIn(pointer uint32) bool {
+	storage := r.typeOfKind(pointer, spirv.OpTypePointer).storage
+	if storage == spirv.StorageClassUniformConstant {
+		variable, _ := r.pointee(pointer)
+		return r.id(variable).marks&markBuiltIn != 0
+	}
+	return storage == spirv.StorageClassInput
+}
+
 // loadBuiltIn reads a load from a BuiltIn variable, or from one component of it.
 func (r *reader) loadBuiltIn(in spirv.Inst, t *typeInfo) {
-	variable, component := r.uncast(in[3]), uint32(0)
-	if chain := r.def(variable); chain.Op() >= spirv.OpAccessChain && chain.Op() <= spirv.OpInBoundsPtrAccessChain && len(chain) > 4 {
-		variable, component = r.uncast(chain[3]), chain[len(chain)-1]
-	}
+	variable, component := r.pointee(in[3])
 	info := r.id(variable)
 	if info.marks&markBuiltIn == 0 || !t.scalar.IsInt() || t.count > 4 {
 		r.fail(spirv.IDName(in[3]) + " is not a built-in variable of this type")
