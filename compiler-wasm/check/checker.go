@@ -121,9 +121,7 @@ func (c *Checker) take(mark int) []ast.ID {
 
 func (c *Checker) setList(n *ast.Node, list []ast.ID) {
 	n.B, n.C = ast.ID(len(c.Lists)), ast.ID(len(list))
-	for _, item := range list {
-		c.Lists = append(c.Lists, item)
-	}
+	c.Lists = append(c.Lists, list...)
 }
 
 // Extension checks #pragma OPENCL EXTENSION. What the device offers is always enabled.

@@ -42,7 +42,7 @@ func (c *Checker) Binary(pos source.Pos, op token.Kind, a, b ast.ID) ast.ID {
 		return ast.None
 	}
 	x, y := c.typeOf(a), c.typeOf(b)
-	result := ast.None
+	var result ast.ID
 	switch {
 	case op == token.AndAnd || op == token.OrOr:
 		result = c.logical(pos, op, a, b)

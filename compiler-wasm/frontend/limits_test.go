@@ -64,6 +64,7 @@ func TestLimitsAreNamed(t *testing.T) {
 		"assignments":  {kernel(nested("x = ", "x;", "", deep)), "nesting limit of 512"},
 		"subscripts":   {kernel(nested("out[", "x", "]", deep) + ";"), "nesting limit of 512"},
 		"members":      {"struct s { struct s *p; };" + kernel("struct s *p; p"+strings.Repeat("->p", deep)+";"), "nesting limit of 512"},
+		"groups":       {"struct s { struct s *p; };" + kernel("struct s *p; "+nested("(", "p", strings.Repeat("->p", 100)+")", 100)+";"), "nesting limit of 512"},
 		"braces":       {kernel("int a[1] = " + nested("{", "1", "}", deep) + ";"), "nesting limit of 512"},
 		"stars":        {kernel("int " + nested("*", "p;", "", deep)), "nesting limit of 512"},
 		"structs":      {nested("struct {", "int x;", "};", deep), "nesting limit of 512"},

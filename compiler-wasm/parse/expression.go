@@ -171,14 +171,7 @@ func (p *parser) measure() ast.ID {
 func (p *parser) parenthesised() ast.ID {
 	open := p.next()
 	if !p.startsType(&p.tokens[p.at]) {
-		var e ast.ID
-		if p.kind == token.LBrace {
-			e = p.statementExpression()
-		} else {
-			e = p.expression()
-		}
-		p.close(token.RParen, open)
-		return p.suffixes(p.c.Parenthesised(e))
+		return p.group(open)
 	}
 	t := p.typeName()
 	p.close(token.RParen, open)
@@ -189,6 +182,21 @@ func (p *parser) parenthesised() ast.ID {
 		return p.suffixes(p.c.VectorLiteral(open, t, p.arguments(p.next(), token.RParen), false))
 	}
 	return p.c.Cast(open, t, p.unary())
+}
+
+// group reads an expression or statements in parentheses, and their suffixes, which nest all that is inside.
+func (p *parser) group(open source.Pos) (e ast.ID) {
+	depth, deepest := p.depth, p.deepest
+	if p.deepest = depth; p.kind == token.LBrace {
+		e = p.statementExpression()
+	} else {
+		e = p.expression()
+	}
+	p.close(token.RParen, open)
+	p.depth = p.deepest
+	e = p.suffixes(p.c.Parenthesised(e))
+	p.depth, p.deepest = depth, max(deepest, p.deepest)
+	return e
 }
 
 // compound-literal: "(" type-name ")" "{" initialiser-list "}", from the brace on.

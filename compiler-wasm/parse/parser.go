@@ -26,8 +26,9 @@ type parser struct {
 	at   int
 	kind token.Kind
 	// lost is set from a syntax error until the end of its statement, and silences others.
-	lost  bool
-	depth int
+	lost bool
+	// depth is the nesting at this point, and deepest the most since the innermost parenthesis.
+	depth, deepest int
 	// repeated counts the tokens that have been read again.
 	repeated int
 
@@ -163,7 +164,8 @@ func (p *parser) abandon() { p.at, p.kind, p.lost = len(p.tokens)-1, token.EOF, 
 
 // enter counts one level of nesting, which leave ends. Past the limit it gives up the rest of the input.
 func (p *parser) enter() {
-	if p.depth++; p.depth > MaxNesting {
+	p.depth++
+	if p.deepest = max(p.deepest, p.depth); p.depth > MaxNesting {
 		p.tooDeep()
 	}
 }

@@ -41,11 +41,7 @@ func (w *writer) op(op spirv.Op, t types.Type, operands ...uint32) uint32 {
 
 func (w *writer) opTyped(op spirv.Op, typ uint32, operands ...uint32) uint32 {
 	id := w.newID()
-	code := append(w.code, spirv.Head(op, 3+len(operands)), typ, id)
-	for _, operand := range operands {
-		code = append(code, operand)
-	}
-	w.code = code
+	w.code = append(append(w.code, spirv.Head(op, 3+len(operands)), typ, id), operands...)
 	return id
 }
 

@@ -115,10 +115,7 @@ func (w *writer) require(capability uint32) {
 }
 
 func (w *writer) decorate(id, decoration uint32, operands ...uint32) {
-	w.decorations = append(w.decorations, spirv.Head(spirv.OpDecorate, 3+len(operands)), id, decoration)
-	for _, operand := range operands {
-		w.decorations = append(w.decorations, operand)
-	}
+	w.decorations = append(append(w.decorations, spirv.Head(spirv.OpDecorate, 3+len(operands)), id, decoration), operands...)
 }
 
 func (w *writer) name(id uint32, name string) {

@@ -136,7 +136,8 @@ func (w *writer) access(start int, p *place) {
 	if p.typ&types.Volatile != 0 {
 		mask = spirv.MemoryAccessVolatileMask
 	}
-	if p.align < w.Types.NaturalAlign(p.typ) {
+	// More than natural alignment matters only to small accesses, which it lets the optimiser merge.
+	if natural := w.Types.NaturalAlign(p.typ); p.align < natural || p.align > natural && natural < 4 {
 		w.code = append(w.code, mask|spirv.MemoryAccessAlignedMask, p.align)
 	} else if mask != 0 {
 		w.code = append(w.code, mask)
