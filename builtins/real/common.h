@@ -10,6 +10,7 @@ real F(degrees)(real x) { return x * RADIAN; }
 real F(radians)(real x) { return x * DEGREE; }
 
 real F(smoothstep)(real from, real to, real x) {
-    real t = fmin(fmax(BY_PRECISION(__gen_fdiv, divide)(x - from, to - from), (real)0), (real)1);
+    real t = BY_PRECISION(__gen_fdiv(x - from, to - from), divide(x - from, to - from));
+    t = fmin(fmax(t, (real)0), (real)1);
     return t * t * fma(t, (real)-2, (real)3);
 }
