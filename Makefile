@@ -19,7 +19,7 @@ DEMO_PACKAGES := ocl-icd-opencl-dev
 TEST_PACKAGES := $(DEMO_PACKAGES) binutils clinfo intel-opencl-icd libdrm-dev libigc-tools piglit python3-numpy python3-pyopencl \
 	libegl-dev libgl1-mesa-dri libgles-dev spirv-headers spirv-tools
 CONFORMANCE_PACKAGES := $(TEST_PACKAGES) clblast-tests clfft-client darktable ffmpeg hashcat python-pyopencl-doc python3-mako \
-	python3-opencv python3-pytest
+	pocl-opencl-icd python3-opencv python3-pytest
 BENCH_PACKAGES := $(DEMO_PACKAGES) intel-opencl-icd pocl-opencl-icd
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
@@ -99,6 +99,7 @@ test: test-packages lint all
 conformance: conformance-packages all
 	go run ./test/conformance $(if $(CTS),-cts '$(CTS)') $(CONFORMANCE)
 	go test -race ./host/cl
+	go test ./test/drivers -run Pairings -pairings cfl -timeout 0
 
 bench: bench-packages all
 	go run ./test/bench $(BENCH)

@@ -37,7 +37,7 @@ type batch struct {
 	used           map[*i915.Buffer]bool
 	times          []*uint64
 	threads        uint64
-	spawner        *spawner
+	spawner        spawner // as last set, once there are threads
 
 	payloadStart, payloadSize int // of the loaded dispatch
 
@@ -69,7 +69,7 @@ func (b *batch) reset() {
 	clear(b.used)
 	clear(b.uses)
 	clear(b.times)
-	b.uses, b.times, b.threads, b.spawner, b.fence, b.outgrown = b.uses[:0], b.times[:0], 0, nil, nil, nil
+	b.uses, b.times, b.threads, b.fence, b.outgrown = b.uses[:0], b.times[:0], 0, nil, nil
 }
 
 func (b *batch) full() bool {

@@ -114,10 +114,10 @@ type spawner struct {
 }
 
 func (b *batch) configureSpawner(s spawner) {
-	if b.spawner != nil && *b.spawner == s {
+	if b.threads > 0 && b.spawner == s {
 		return
 	}
-	b.spawner = new(s)
+	b.spawner = s
 	// Gen9 and Gen11 want these caches flushed first (WaSendMIFLUSHBeforeVFE).
 	b.pipeControl(command.FlushRenderTarget, command.FlushDepth, command.FlushData)
 	start := commandStart + len(b.commands)

@@ -11,7 +11,7 @@ import (
 // A dispatch is the part of a launch whose work-groups have one size.
 type dispatch struct {
 	*Launch
-	*grid
+	grid
 	size    [3]uint32
 	threads int
 	// scratch and private are nil unless the kernel needs them.

@@ -54,7 +54,7 @@ func (q *Queue) Launch(l *Launch) error {
 	if err != nil {
 		return err
 	}
-	d := &dispatch{Launch: l, grid: &g}
+	d := &dispatch{Launch: l, grid: g}
 	if err := q.room(); err != nil {
 		return err
 	}

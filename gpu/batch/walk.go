@@ -25,7 +25,13 @@ func (b box) groups() uint64 {
 // full groups, then up to seven faces, edges and a corner of smaller ones.
 func (g *grid) regions() iter.Seq2[box, [3]uint32] {
 	return func(yield func(box, [3]uint32) bool) {
-		for partial := range 8 {
+		var uneven int
+		for i := range 3 {
+			if g.groups[i]*g.local[i] != g.global[i] {
+				uneven |= 1 << i
+			}
+		}
+		for partial := range uneven + 1 {
 			var b box
 			size, empty := g.local, false
 			for i := range 3 {

@@ -37,8 +37,8 @@ func render(name string, pipeline, opcode, subOpcode uint32, dwords sizes) *Layo
 
 func (l *Layout) setHeader(header, opcodeMask uint32) {
 	l.header, l.lengthMask = header, lengthMask(header)
-	for i := range l.defined {
-		l.defined[i][0] = opcodeMask | l.lengthMask
+	for i := range l.variants {
+		l.variants[i].defined[0] = opcodeMask | l.lengthMask
 	}
 }
 
@@ -87,7 +87,7 @@ func Decode(gen device.Gen, stream []byte) (Packet, error) {
 	case size != l.Size(gen) && !l.allowsSize(gen, size):
 		return Packet{}, fmt.Errorf("%s has %d dwords, and %d on %s", l.Name, size/4, l.Size(gen)/4, gen)
 	}
-	return Packet{Layout: l, Bytes: stream[:size], column: columns[gen]}, nil
+	return l.variants[columns[gen]].view(stream[:size]), nil
 }
 
 // allowsSize reports whether a command of variable length may have this size.
@@ -108,8 +108,8 @@ func (l *Layout) allowsSize(gen device.Gen, size int) bool {
 // RegisterLoads yields the registers and values of an MI_LOAD_REGISTER_IMM.
 func (p Packet) RegisterLoads() iter.Seq2[uint64, uint32] {
 	return func(yield func(uint64, uint32) bool) {
-		for ; len(p.Bytes) > 4; p.Bytes = p.Bytes[8:] {
-			if !yield(p.Get(LoadImmRegister), uint32(p.Get(LoadImmValue))) {
+		for i := 1; i < len(p.Bytes)/4; i += 2 {
+			if !yield(uint64(p.Dword(i)&p.defined[1]), p.Dword(i+1)) {
 				return
 			}
 		}

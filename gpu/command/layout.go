@@ -6,6 +6,7 @@ package command
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"clhost/gpu/device"
 )
@@ -15,7 +16,7 @@ var generations = [...]device.Gen{gen7, gen75, gen8, gen9, gen11}
 const (
 	gen7, gen75, gen8, gen9, gen11 = device.Gen7, device.Gen75, device.Gen8, device.Gen9, device.Gen11
 
-	maxDwords = 22
+	maxDwords = 22 + 1 // the longest layout, and the dword that a field may run into
 )
 
 var columns = [gen11 + 1]uint8{gen7: 0, gen75: 1, gen8: 2, gen9: 3, gen11: 4}
@@ -27,29 +28,33 @@ type Layout struct {
 
 	header     uint32 // a command's first dword, less its length
 	lengthMask uint32 // 0 for state and for commands of one dword
-	dwords     [len(generations)]uint8
-	defined    [len(generations)][maxDwords]uint32 // the bits that are not reserved
+	variants   [len(generations)]variant
+}
+
+// A variant is a layout on one generation.
+type variant struct {
+	*Layout
+	column  uint8             // of the generation, in Field.places
+	size    int               // in bytes
+	defined [maxDwords]uint32 // the bits that are not reserved
 }
 
 // A Field is a run of bits, which moves between generations or is absent from some.
 type Field struct {
-	Name string
-	// IsAddress marks a field whose value keeps its position: the bits below it are zero.
-	IsAddress bool
-
+	Name   string
 	places [len(generations)]place
 }
 
-// A place is where a field lies from one generation on. It may run into the next dword.
+// A place is where a field lies from one generation on: in the 64 bits at a byte offset.
 type place struct {
-	since      device.Gen
-	dword, low uint8
-	mask       uint64
+	since         device.Gen
+	offset, shift uint8
+	mask          uint64
 }
 
 // at places a field as the manuals do: dword, then high and low bit.
 func at(since device.Gen, dword, high, low uint8) place {
-	return place{since, dword, low, (1<<(high-low+1) - 1) << low}
+	return place{since, 4 * dword, low, (1<<(high-low+1) - 1) << low}
 }
 
 func gone(since device.Gen) place { return place{since: since} }
@@ -64,7 +69,7 @@ func state(name string, dwords sizes) *Layout {
 		if size, ok := dwords[gen]; ok {
 			current = size
 		}
-		l.dwords[i] = current
+		l.variants[i] = variant{Layout: l, column: uint8(i), size: 4 * int(current)}
 	}
 	return l
 }
@@ -77,11 +82,9 @@ func (l *Layout) field(name string, places ...place) *Field {
 				f.places[i] = p
 			}
 		}
-		p := f.places[i]
-		l.defined[i][p.dword] |= uint32(p.mask)
-		if high := uint32(p.mask >> 32); high != 0 {
-			l.defined[i][p.dword+1] |= high
-		}
+		p, defined := f.places[i], &l.variants[i].defined
+		defined[p.offset/4] |= uint32(p.mask)
+		defined[p.offset/4+1] |= uint32(p.mask >> 32)
 	}
 	l.Fields = append(l.Fields, f)
 	return f
@@ -91,35 +94,50 @@ func (l *Layout) flag(name string, since device.Gen, dword, bit uint8) *Field {
 	return l.field(name, at(since, dword, bit, bit))
 }
 
+// address adds a field whose value keeps its position: the bits below it are zero.
 func (l *Layout) address(name string, places ...place) *Field {
-	f := l.field(name, places...)
-	f.IsAddress = true
-	return f
+	for i := range places {
+		places[i].shift = 0
+	}
+	return l.field(name, places...)
 }
 
 // Size returns the layout's usual size in bytes, or 0 if gen lacks it.
-func (l *Layout) Size(gen device.Gen) int { return 4 * int(l.dwords[columns[gen]]) }
+func (l *Layout) Size(gen device.Gen) int { return l.variants[columns[gen]].size }
 
 // Append adds one of the layout, with every field zero, to the end of *buffer.
 // The packet is valid until the buffer next grows.
 func (l *Layout) Append(gen device.Gen, buffer *[]byte) Packet {
-	start, size := len(*buffer), l.Size(gen)
-	*buffer = append(*buffer, make([]byte, size)...)
-	p := l.View(gen, (*buffer)[start:])
-	binary.LittleEndian.PutUint32(p.Bytes, l.header|uint32(size/4-2)&l.lengthMask)
+	v, start := &l.variants[columns[gen]], len(*buffer)
+	*buffer = slices.Grow(*buffer, v.size+slack)[:start+v.size]
+	p := Packet{v, (*buffer)[start:]}
+	clear(p.Bytes)
+	binary.LittleEndian.PutUint32(p.Bytes, l.header|uint32(v.size/4-2)&l.lengthMask)
 	return p
 }
 
 // View reads bytes, which must be at least Size long, as one of the layout.
 func (l *Layout) View(gen device.Gen, bytes []byte) Packet {
-	return Packet{Layout: l, Bytes: bytes[:l.Size(gen)], column: columns[gen]}
+	v := &l.variants[columns[gen]]
+	return v.view(bytes[:v.size])
 }
 
-// A Packet is one command or piece of state in memory.
+// slack is the capacity that a packet has beyond its layout's size, so that
+// any field is one 64-bit access.
+const slack = 4
+
+// view copies a packet that ends with its memory, to give it slack.
+func (v *variant) view(bytes []byte) Packet {
+	if cap(bytes) < v.size+slack {
+		bytes = append(make([]byte, 0, v.size+slack), bytes...)
+	}
+	return Packet{v, bytes}
+}
+
+// A Packet is one command or piece of state in memory. Its Layout says which.
 type Packet struct {
-	*Layout
-	Bytes  []byte
-	column uint8
+	*variant
+	Bytes []byte
 }
 
 // Dword returns the i'th dword, or 0 past the end.
@@ -134,19 +152,12 @@ func (p Packet) Dword(i int) uint32 {
 func (p Packet) Has(f *Field) bool { return f.places[p.column].mask != 0 }
 
 // Offset returns the byte offset of the field's first dword.
-func (p Packet) Offset(f *Field) int { return 4 * int(f.places[p.column].dword) }
+func (p Packet) Offset(f *Field) int { return int(f.places[p.column].offset) }
 
 // Get returns a field's value, or 0 if the generation lacks the field.
 func (p Packet) Get(f *Field) uint64 {
 	at := &f.places[p.column]
-	bits := uint64(p.Dword(int(at.dword)))
-	if at.mask>>32 != 0 {
-		bits |= uint64(p.Dword(int(at.dword)+1)) << 32
-	}
-	if f.IsAddress {
-		return bits & at.mask
-	}
-	return bits & at.mask >> at.low
+	return binary.LittleEndian.Uint64(p.Bytes[at.offset:at.offset+8]) & at.mask >> (at.shift & 63)
 }
 
 // On reports whether a field is not zero.
@@ -156,12 +167,8 @@ func (p Packet) On(f *Field) bool { return p.Get(f) != 0 }
 // generation lacks the field.
 func (p Packet) Set(f *Field, value uint64) {
 	at := &f.places[p.column]
-	if !f.IsAddress {
-		value <<= at.low
-	}
-	for i, bits := int(at.dword), value&at.mask; bits != 0; i, bits = i+1, bits>>32 {
-		binary.LittleEndian.PutUint32(p.Bytes[4*i:], p.Dword(i)|uint32(bits))
-	}
+	window := p.Bytes[at.offset : at.offset+8]
+	binary.LittleEndian.PutUint64(window, binary.LittleEndian.Uint64(window)|value<<(at.shift&63)&at.mask)
 }
 
 // Enable sets each of the flags.
@@ -173,8 +180,8 @@ func (p Packet) Enable(flags ...*Field) {
 
 // CheckReserved returns an error if a bit that belongs to no field is set.
 func (p Packet) CheckReserved() error {
-	for i := range min(len(p.Bytes)/4, int(p.dwords[p.column])) {
-		if stray := p.Dword(i) &^ p.defined[p.column][i]; stray != 0 {
+	for i := range min(len(p.Bytes), p.size) / 4 {
+		if stray := p.Dword(i) &^ p.defined[i]; stray != 0 {
 			return fmt.Errorf("dword %d of %s sets bits %#x, which are reserved or not modelled", i, p.Name, stray)
 		}
 	}

@@ -14,6 +14,7 @@ type Context struct {
 
 	mu          sync.Mutex
 	id          uint32
+	buffers     []*Buffer
 	objects     []uapi.GemExecObject2
 	relocations []uapi.GemRelocationEntry
 }
@@ -64,7 +65,9 @@ func (c *Context) Submit(batch *Buffer, start, length uint32, uses []*Buffer) er
 		c.device.relocating.Lock()
 		defer c.device.relocating.Unlock()
 	}
-	buffers := append(uses[:len(uses):len(uses)], batch)
+	buffers := append(append(c.buffers[:0], uses...), batch)
+	defer clear(buffers)
+	c.buffers = buffers
 	c.describe(buffers)
 	exec := uapi.GemExecbuffer2{
 		BuffersPtr: &c.objects[0], BufferCount: uint32(len(c.objects)),

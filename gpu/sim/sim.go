@@ -65,7 +65,9 @@ type GPU struct {
 	queue    []*job          // the first is running, if running is set
 	running  bool
 
-	current *walker // belongs to the running job
+	// These belong to the running job. Walkers are used again and again.
+	walkers []*walker
+	current *walker
 }
 
 // New returns a simulated GPU.

@@ -33,9 +33,9 @@ type streamer struct {
 	memory *eu.Memory
 	stop   *atomic.Bool
 
-	// walkers have been dispatched and not waited for.
-	walkers []*walker
-	hazards hazards
+	// dispatched counts the GPU's walkers that have not been waited for.
+	dispatched int
+	hazards    hazards
 }
 
 // run carries out the commands at an address, up to MI_BATCH_BUFFER_END.
@@ -84,11 +84,11 @@ func (s *streamer) execute(p command.Packet) (err error) {
 	case command.StateBaseAddress:
 		s.setHeaps(p)
 	case command.VFEState:
-		s.vfe = append(s.vfe[:0], p.Bytes...)
+		s.vfe = keep(s.vfe, p.Bytes)
 	case command.CURBELoad:
-		s.curbe, err = s.loadDynamic("the CURBE", p.Get(command.CURBEStart), p.Get(command.CURBELength))
+		err = s.loadDynamic(&s.curbe, "the CURBE", p.Get(command.CURBEStart), p.Get(command.CURBELength))
 	case command.DescriptorLoad:
-		s.descriptors, err = s.loadDynamic("the interface descriptor", p.Get(command.DescriptorsStart), p.Get(command.DescriptorsSize))
+		err = s.loadDynamic(&s.descriptors, "the interface descriptor", p.Get(command.DescriptorsStart), p.Get(command.DescriptorsSize))
 	case command.LoadRegisterImm:
 		for register, value := range p.RegisterLoads() {
 			s.setRegister(register, value)
@@ -158,9 +158,13 @@ func (s *streamer) setHeaps(p command.Packet) {
 	}
 }
 
-func (s *streamer) loadDynamic(what string, offset, size uint64) ([]byte, error) {
+// keep copies state into storage, with the slack that lets a packet view it in place.
+func keep(storage, state []byte) []byte { return slices.Grow(append(storage[:0], state...), 4) }
+
+func (s *streamer) loadDynamic(to *[]byte, what string, offset, size uint64) error {
 	bytes, err := s.heaps[command.DynamicHeap].bytes(s.memory, what, offset, size)
-	return slices.Clone(bytes), err
+	*to = keep(*to, bytes)
+	return err
 }
 
 // store writes the low size bytes of value, a dword at a time, since the CPU may be polling them.

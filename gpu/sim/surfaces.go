@@ -49,11 +49,10 @@ func (s *surfaces) state(index int) (p command.Packet, err error) {
 }
 
 func (s *surfaces) view(h heap, l *command.Layout, offset uint64) (p command.Packet, err error) {
-	bytes, err := h.bytes(s.memory, l.Name, offset, uint64(l.Size(s.gen)))
-	if err != nil {
+	if _, err := h.bytes(s.memory, l.Name, offset, uint64(l.Size(s.gen))); err != nil {
 		return p, err
 	}
-	if p = l.View(s.gen, bytes); s.strict {
+	if p = l.View(s.gen, s.memory.From(h.base+offset)); s.strict {
 		err = p.CheckReserved()
 	}
 	return p, err

@@ -15,7 +15,8 @@ import (
 // A walker is a GPGPU_WALKER with the state that it found.
 type walker struct {
 	eu.Dispatch
-	surfaces surfaces
+	surfaces  surfaces
+	registers []byte // behind Payloads
 }
 
 func (s *streamer) dispatch(p command.Packet) error {
@@ -34,8 +35,13 @@ func (s *streamer) dispatch(p command.Packet) error {
 	if err := s.checkDispatch(p, descriptor, vfe); err != nil {
 		return fmt.Errorf("GPGPU_WALKER: %w", err)
 	}
-	w := &walker{Dispatch: eu.Dispatch{
-		Memory: s.memory, Stop: s.stop, Profile: s.options.Profile,
+	if s.dispatched == len(s.walkers) {
+		s.walkers = append(s.walkers, new(walker))
+	}
+	w := s.walkers[s.dispatched]
+	w.Dispatch = eu.Dispatch{
+		Payloads: w.Payloads[:0],
+		Memory:   s.memory, Stop: s.stop, Profile: s.options.Profile,
 		InstructionBase: s.heaps[command.InstructionHeap].base, KernelStart: descriptor.Get(command.KernelStart),
 		GeneralBase:  s.heaps[command.GeneralHeap].base,
 		BindingTable: uint32(descriptor.Get(command.BindingTable)), SamplerState: uint32(descriptor.Get(command.SamplerTable)),
@@ -44,7 +50,7 @@ func (s *streamer) dispatch(p command.Packet) error {
 		Barrier:    descriptor.On(command.BarrierEnable),
 		Control: uint32(descriptor.Get(command.RoundingMode)<<isa.ControlRoundShift |
 			descriptor.Get(command.SingleProgramFlow)*isa.ControlSingleFlow),
-	}}
+	}
 	if w.ScratchStart = vfe.Get(command.VFEScratchBase); w.ScratchStart != 0 {
 		w.ScratchBytes = int(command.ScratchBytes(gen, vfe.Get(command.VFEScratchSize)))
 	}
@@ -54,8 +60,7 @@ func (s *streamer) dispatch(p command.Packet) error {
 		bindingTable: uint64(w.BindingTable), samplerTable: uint64(w.SamplerState),
 	}
 	w.Surfaces = &w.surfaces
-	var err error
-	if w.Payloads, err = s.payloads(p, descriptor); err != nil {
+	if err := s.loadPayloads(w, p, descriptor); err != nil {
 		return err
 	}
 	if s.options.Trace != nil {
@@ -67,12 +72,12 @@ func (s *streamer) dispatch(p command.Packet) error {
 			w.GroupEnd[i] = s.register(command.RegisterDispatchX + 4*uint64(i))
 		}
 	}
-	s.walkers = append(s.walkers, w)
+	s.dispatched++
 	return nil
 }
 
-// payloads returns each thread's registers from r1 on.
-func (s *streamer) payloads(p, descriptor command.Packet) ([][]byte, error) {
+// loadPayloads gives each thread its registers from r1 on.
+func (s *streamer) loadPayloads(w *walker, p, descriptor command.Packet) error {
 	threads := descriptor.Get(command.GroupThreads)
 	own := descriptor.Get(command.PerThreadRegisters) * command.RegisterBytes
 	shared := descriptor.Get(command.CrossThreadRegisters) * command.RegisterBytes
@@ -81,29 +86,29 @@ func (s *streamer) payloads(p, descriptor command.Packet) ([][]byte, error) {
 		var err error
 		data, err = s.heaps[command.IndirectHeap].bytes(s.memory, "the walker's payload", p.Get(command.WalkerPayloadStart), p.Get(command.WalkerPayloadSize))
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if need := shared + threads*own; need > uint64(len(data)) {
-		return nil, fmt.Errorf("GPGPU_WALKER has %d bytes of payload, and its threads read %d", len(data), need)
+		return fmt.Errorf("GPGPU_WALKER has %d bytes of payload, and its threads read %d", len(data), need)
 	}
-	payloads, all := make([][]byte, threads), make([]byte, 0, threads*(own+shared))
+	w.registers = slices.Grow(w.registers[:0], int(threads*(own+shared)))
 	for thread := range threads {
 		first, second := data[:shared], data[shared+thread*own:][:own]
 		if indirect {
 			first, second = second, first
 		}
-		all = append(append(all, first...), second...)
-		payloads[thread] = all[thread*(own+shared):]
+		w.registers = append(append(w.registers, first...), second...)
+		w.Payloads = append(w.Payloads, w.registers[thread*(own+shared):])
 	}
-	return payloads, nil
+	return nil
 }
 
 // finishWalkers runs the walkers that have been dispatched. Hardware lets them
 // overlap, so in strict mode the last runs first, and a missing stall shows.
 func (s *streamer) finishWalkers() error {
-	walkers := s.walkers
-	s.walkers = s.walkers[:0]
+	walkers := s.walkers[:s.dispatched]
+	s.dispatched = 0
 	if s.options.Strict {
 		slices.Reverse(walkers)
 	}
@@ -117,10 +122,12 @@ func (s *streamer) finishWalkers() error {
 
 func (s *streamer) runWalker(w *walker) error {
 	s.current = w
-	defer func() { s.current = nil }()
 	var total eu.Stats
 	for _, box := range boxes(s.device.Gen, w.GroupStart, w.GroupEnd) {
-		w.GroupStart, w.GroupEnd = box[0], box[1]
+		if box.start[0] >= box.end[0] || box.start[1] >= box.end[1] || box.start[2] >= box.end[2] {
+			continue
+		}
+		w.GroupStart, w.GroupEnd = box.start, box.end
 		stats, err := s.machine.Run(&w.Dispatch)
 		if err != nil {
 			return w.explain(err)
@@ -140,19 +147,19 @@ func (s *streamer) runWalker(w *walker) error {
 	return nil
 }
 
-// boxes returns the groups that a walker visits, as starts and ends. Before
-// Gen8 its counters roll over to 0, so it covers the rest of its first row,
-// the rest of its first plane and then whole planes.
-func boxes(gen device.Gen, start, end [3]uint32) [][2][3]uint32 {
-	all := [][2][3]uint32{{start, end}}
-	if gen < device.Gen8 && start[0]|start[1] != 0 {
-		all = [][2][3]uint32{
-			{start, {end[0], min(start[1]+1, end[1]), min(start[2]+1, end[2])}},
-			{{0, start[1] + 1, start[2]}, {end[0], end[1], min(start[2]+1, end[2])}},
-			{{0, 0, start[2] + 1}, end},
-		}
+type box struct{ start, end [3]uint32 }
+
+// boxes returns the groups that a walker visits; some boxes may be empty.
+// Before Gen8 its counters roll over to 0, so it covers the rest of its first
+// row, the rest of its first plane and then whole planes.
+func boxes(gen device.Gen, start, end [3]uint32) [3]box {
+	if gen >= device.Gen8 || start[0]|start[1] == 0 {
+		return [3]box{{start, end}}
 	}
-	return slices.DeleteFunc(all, func(b [2][3]uint32) bool {
-		return b[0][0] >= b[1][0] || b[0][1] >= b[1][1] || b[0][2] >= b[1][2]
-	})
+	nextY, nextZ := min(start[1]+1, end[1]), min(start[2]+1, end[2])
+	return [3]box{
+		{start, [3]uint32{end[0], nextY, nextZ}},
+		{[3]uint32{0, nextY, start[2]}, [3]uint32{end[0], end[1], nextZ}},
+		{[3]uint32{0, 0, nextZ}, end},
+	}
 }

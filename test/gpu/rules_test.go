@@ -72,7 +72,7 @@ func drop(l *command.Layout) func(tampering) {
 func set(l *command.Layout, f *command.Field, value uint64) func(tampering) {
 	return func(b tampering) {
 		for _, p := range b.all(l) {
-			mask := l.View(b.Gen, make([]byte, len(p.Bytes)))
+			mask := l.View(b.Gen, make([]byte, 128))
 			mask.Set(f, ^uint64(0))
 			for i := range p.Bytes {
 				p.Bytes[i] &^= mask.Bytes[i]
