@@ -63,7 +63,46 @@ func (s *shape) findStepper(l ir.LoopID, exit ir.BlockID) (st stepper, ok bool) 
 	return st, false
 }
 
-func (s *shape) isInvariant(l ir.LoopID, v ir.Value) bool { return s.IsOutside(l, s.f.Insts[v].Block) }
+// invariantReach is how many operations deep a value is looked into to see that a loop does not change it.
+const invariantReach = 4
+
+// isInvariant reports whether v is defined before a loop, or could be.
+func (s *shape) isInvariant(l ir.LoopID, v ir.Value) bool {
+	return s.isInvariantWithin(l, v, invariantReach)
+}
+
+func (s *shape) isInvariantWithin(l ir.LoopID, v ir.Value, depth int) bool {
+	in := &s.f.Insts[v]
+	if s.IsOutside(l, in.Block) {
+		return true
+	}
+	steadyLoad := in.Op == ir.OpLoad && in.Flags&ir.Volatile == 0 && in.Block == s.Loops[l].Header &&
+		s.loops[l].writes&memoriesOf(in.Access.Space()) == 0 && in.Access.Space() != ir.Private
+	if depth == 0 || !steadyLoad && !in.Op.Is(ir.Pure) {
+		return false
+	}
+	for _, arg := range s.f.Args(v) {
+		if !s.isInvariantWithin(l, arg, depth-1) {
+			return false
+		}
+	}
+	return true
+}
+
+// valueAhead copies an invariant before its loop.
+func (r *rewriter) valueAhead(fr *frame, l ir.LoopID, v ir.Value) ir.Value {
+	in := fr.src.Insts[v]
+	if fr.shape.IsOutside(l, in.Block) {
+		return r.value(fr, v)
+	}
+	for i := range in.Op.Arity() {
+		in.Args[i] = r.valueAhead(fr, l, in.Args[i])
+	}
+	if in.Op == ir.OpLoad {
+		return r.access(&in)
+	}
+	return r.b.Emit(in)
+}
 
 // stepOf gives a header phi's next value and, if that only adds an invariant to it, the invariant.
 func (s *shape) stepOf(l ir.LoopID, phi ir.Value) (next, step ir.Value) {
@@ -80,11 +119,11 @@ func (s *shape) stepOf(l ir.LoopID, phi ir.Value) (next, step ir.Value) {
 
 // limitFor gives the value short of which the next copies tests all pass. None is
 // short of it if the step is large or leads away from the bound.
-func (r *rewriter) limitFor(fr *frame, st *stepper, copies int) ir.Value {
+func (r *rewriter) limitFor(fr *frame, l ir.LoopID, st *stepper, copies int) ir.Value {
 	const largestStep = 1 << 24
-	b, bound := r.b, r.value(fr, st.bound)
+	b, bound := r.b, r.valueAhead(fr, l, st.bound)
 	t := b.inst(bound).Type
-	step := b.resize(ir.OpSExt, t, r.value(fr, st.step))
+	step := b.resize(ir.OpSExt, t, r.valueAhead(fr, l, st.step))
 	// edge is the end of the type's range that the loop moves away from.
 	clamp, retreat, edge := ir.OpMaxU, ir.OpSub, uint64(0)
 	if st.signed {
@@ -113,13 +152,13 @@ func (r *rewriter) shortOfLimit(bt *batch, v ir.Value) ir.Value {
 // copyBatches copies the unrolled part of a loop, from its top. It reports
 // whether it has arrived at the top again, for the remainder.
 func (r *rewriter) copyBatches(fr *frame, l ir.LoopID, plan *loopPlan) bool {
-	bt := &batch{stepper: plan.stepper, limit: r.limitFor(fr, &plan.stepper, plan.copies)}
+	bt := &batch{stepper: plan.stepper, limit: r.limitFor(fr, l, &plan.stepper, plan.copies)}
 	// The last value tested. A loop that is entered without a test has to make it up.
 	last := fr.values[bt.tested]
 	if plan.top == fr.shape.Loops[l].Header {
 		last = r.b.resize(ir.OpSExt, fr.src.Insts[bt.tested].Type, fr.values[bt.phi])
 		if moving := fr.src.Insts[bt.tested]; bt.tested == bt.phi || moving.Op == ir.OpSExt && moving.Args[0] == bt.phi {
-			last = r.b.Binary(ir.OpSub, last, r.b.resize(ir.OpSExt, moving.Type, r.value(fr, bt.step)))
+			last = r.b.Binary(ir.OpSub, last, r.b.resize(ir.OpSExt, moving.Type, r.valueAhead(fr, l, bt.step)))
 		}
 	}
 	cond := r.shortOfLimit(bt, last)

@@ -28,8 +28,6 @@ type Builder struct {
 	f     *ir.Func
 	rules Rules
 	block ir.BlockID
-	// wrapping says that only the low 32 bits of the address being made matter.
-	wrapping bool
 
 	tree []treeNode   // by block
 	path []ir.BlockID // the current block's dominators, outermost first, then itself

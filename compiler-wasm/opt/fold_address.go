@@ -29,22 +29,6 @@ func (b *Builder) foldPtrAdd(pointer, offset ir.Value) ir.Value {
 	return b.BinaryConst(ir.OpPtrAdd, b.Binary(ir.OpPtrAdd, base, offset), displacement)
 }
 
-// wrappedPointer is pointer, give or take a multiple of 2³², with more constants
-// moved out: a[i+1] is next to a[i] even if the unsigned sum may wrap.
-func (b *Builder) wrappedPointer(pointer ir.Value, depth int) ir.Value {
-	in := b.inst(pointer)
-	if in.Op != ir.OpPtrAdd || depth == 0 {
-		return pointer
-	}
-	base := b.wrappedPointer(in.Args[0], depth-1)
-	b.wrapping = true
-	if base != in.Args[0] || b.constantPart(in.Args[1], ir.OpCopy, offsetReach) != 0 {
-		pointer = b.Binary(ir.OpPtrAdd, base, in.Args[1])
-	}
-	b.wrapping = false
-	return pointer
-}
-
 func (b *Builder) splitPointer(pointer ir.Value) (base ir.Value, displacement uint64) {
 	in := b.inst(pointer)
 	if k, ok := b.withConst(in, ir.OpPtrAdd); ok {
@@ -87,7 +71,7 @@ func (b *Builder) cannotWrap(in *ir.Inst, signed bool, scale uint64) bool {
 		promise, most = ir.NoSignedWrap, most>>1
 	}
 	switch {
-	case in.Flags&promise != 0, b.wrapping && in.Type == ir.I32:
+	case in.Flags&promise != 0:
 		return true
 	case in.Op == ir.OpAdd:
 		x, y := b.PossibleBits(in.Args[0]), b.PossibleBits(in.Args[1])

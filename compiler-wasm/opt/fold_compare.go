@@ -19,6 +19,15 @@ func (b *Builder) foldCompare(in, x, y *ir.Inst) ir.Value {
 	case x.Op == ir.OpPtrAdd && y.Op == ir.OpPtrAdd && x.Args[0] == y.Args[0] && equality:
 		return b.Binary(op, x.Args[1], y.Args[1])
 	}
+	if x.Op == ir.OpPtrAdd || y.Op == ir.OpPtrAdd {
+		// Places in one object are ordered as their offsets are.
+		base, j := b.splitPointer(left)
+		if other, k := b.splitPointer(right); base == other && b.inst(base).Op == ir.OpAlloca {
+			const middle = 1 << 62
+			holds, _ := evaluateInteger(op, t, middle+j, middle+k)
+			return b.boolean(holds != 0)
+		}
+	}
 	if x.Op == ir.OpConst || y.Op == ir.OpConst {
 		if holds, known := b.compareRanges(op, left, right); known {
 			return b.boolean(holds)

@@ -45,7 +45,9 @@ func (r *rewriter) joinMemory(edges []edge) {
 // access copies an instruction that is neither pure nor variadic, and whose operands are mapped.
 func (r *rewriter) access(in *ir.Inst) ir.Value {
 	if in.Op == ir.OpLoad || in.Op == ir.OpStore {
-		r.simplifyAddress(in)
+		if r.simplifyAddress(in); r.choosesSlot(in) {
+			return r.accessEither(in)
+		}
 		if in.Flags&ir.Volatile == 0 && in.Access.Space() != ir.Generic && !r.o.options.Disable {
 			if in.Op == ir.OpLoad {
 				return r.load(in)
@@ -68,13 +70,11 @@ func (r *rewriter) simplifyAddress(in *ir.Inst) {
 	if in.Access.Space() == ir.Generic {
 		in.Access = ir.NewAccess(r.o.spaceOf(&root), in.Access.Align())
 	}
-	wraps := r.o.hasShortOffsets(&root) && !r.o.options.Disable
-	if wraps {
-		in.Args[0] = r.b.wrappedPointer(in.Args[0], chainDepth)
-	}
-	base, k := r.b.splitPointer(in.Args[0])
-	if sum := in.Aux + int64(k); wraps || sum == int64(int32(sum)) {
-		in.Args[0], in.Aux = base, int64(int32(sum))
+	if r.o.hasShortOffsets(&root) && !r.o.options.Disable {
+		base, k := r.shortAddress(in.Args[0], chainDepth)
+		in.Args[0], in.Aux = base, int64(int32(uint32(in.Aux)+k))
+	} else if base, k := r.b.splitPointer(in.Args[0]); in.Aux+int64(k) == int64(int32(in.Aux+int64(k))) {
+		in.Args[0], in.Aux = base, in.Aux+int64(k)
 	}
 	if in.Op == ir.OpLoad {
 		in.Args[1] = 0

@@ -21,6 +21,9 @@ func (m *machine) bytes(in *ir.Inst, address uint64) []byte {
 	if space := in.Access.Space(); space == ir.Private || space == ir.Generic && address>>32 == ir.PrivateTag {
 		return m.private[uint32(address):]
 	}
+	if in.Access.Space() == ir.Constant {
+		return m.module.Variables[address>>32].Data[uint32(address):]
+	}
 	return m.global[uint32(address-globalBase):]
 }
 
@@ -34,6 +37,8 @@ func (m *machine) call(f *ir.Func, params []uint64) []uint64 {
 			values[v] = params[in.Aux]
 		case ir.OpArg:
 			values[v] = m.args[in.Aux>>32] & in.Type.Mask()
+		case ir.OpSymbol:
+			values[v] = uint64(in.Aux) << 32
 		case ir.OpAlloca:
 			values[v] = ir.PrivateTag<<32 | uint64(len(m.private))
 			m.private = append(m.private, make([]byte, f.Slots[in.Aux].Size)...)

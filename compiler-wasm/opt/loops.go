@@ -88,6 +88,10 @@ func (r *rewriter) copyCycle(fr *frame, l ir.LoopID, plan *loopPlan) {
 	dst.Blocks[header].Unroll = plan.hint
 	dst.Jump(r.b.block, header, r.b.Loc)
 	r.b.Enter(header)
+	outerStart := r.loopStart
+	if r.final {
+		r.loopStart = ir.Value(len(dst.Insts))
+	}
 	r.openHeader(fr, l, plan.top)
 	goesOn := true
 	for n := plan.copies; n > 0 && goesOn; n-- {
@@ -107,7 +111,7 @@ func (r *rewriter) copyCycle(fr *frame, l ir.LoopID, plan *loopPlan) {
 			dst.Args(open.phi)[1] = r.cellValue(open.cell)
 		}
 	}
-	r.openPhis = r.openPhis[:firstPhi]
+	r.openPhis, r.loopStart = r.openPhis[:firstPhi], outerStart
 	if goesOn {
 		r.closeCycle(header)
 	}
@@ -126,6 +130,9 @@ func (s *shape) carried(l ir.LoopID, top ir.BlockID) []ir.Value {
 func (r *rewriter) openHeader(fr *frame, l ir.LoopID, top ir.BlockID) {
 	src, loop := fr.src, &fr.shape.Loops[l]
 	for _, v := range fr.shape.carried(l, top) {
+		if fr.shape.isInvariant(l, v) {
+			continue
+		}
 		entry := fr.values[v]
 		fr.values[v] = r.newPhi([]ir.Value{entry, entry})
 		r.openPhis = append(r.openPhis, openPhi{phi: fr.values[v], value: v})

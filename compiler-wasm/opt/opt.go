@@ -47,6 +47,7 @@ var passes = [...]pass{
 	{name: "inline", run: (*Optimizer).rewrite, stages: forAll},
 	{name: "dead code", run: (*Optimizer).deadCode, stages: forAll},
 	{name: "promote", run: (*Optimizer).rewrite, stages: forAll, again: (*Optimizer).canPromoteOrUnroll},
+	{name: "tables", run: (*Optimizer).shareTables, stages: forKernel, optional: true},
 	{name: "spaces", run: (*Optimizer).resolveSpaces, stages: forKernel},
 	{name: "thread", run: (*Optimizer).thread, stages: forAll, optional: true},
 	{name: "flatten", run: (*Optimizer).flatten, stages: forAll, optional: true},

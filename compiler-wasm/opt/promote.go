@@ -110,3 +110,42 @@ func (b *Builder) insert(whole ir.Value, offset int64, part ir.Value, partOffset
 	}
 	return b.reinterpret(t, v)
 }
+
+// choosesSlot reports whether an access goes to one of two private variables.
+func (r *rewriter) choosesSlot(in *ir.Inst) bool {
+	address := r.b.inst(in.Args[0])
+	if address.Op != ir.OpSelect || in.Flags&ir.Volatile != 0 || r.final {
+		return false
+	}
+	for _, pointer := range address.Args[1:] {
+		base, k := r.b.splitPointer(pointer)
+		if leaf, offset := r.b.inst(base), int64(k)+in.Aux; leaf.Op != ir.OpAlloca || offset < 0 ||
+			offset > r.dst.Slots[leaf.Aux].Size-accessSize(r.dst, in) {
+			return false
+		}
+	}
+	return true
+}
+
+// accessEither accesses both variables and chooses between values, so that the next rewrite can promote them.
+func (r *rewriter) accessEither(in *ir.Inst) ir.Value {
+	address, t := *r.b.inst(in.Args[0]), in.Type
+	if in.Op == ir.OpStore {
+		t = r.b.inst(in.Args[1]).Type
+	}
+	var old [2]ir.Value
+	for i, pointer := range address.Args[1:] {
+		// The alignment was promised only of the one that is chosen.
+		base, k := r.b.splitPointer(pointer)
+		align := r.dst.Slots[r.b.inst(base).Aux].Align | (int64(k) + in.Aux)
+		access := ir.Inst{Op: ir.OpLoad, Type: t, Access: ir.NewAccess(ir.Private, align), Args: [3]ir.Value{pointer}, Aux: in.Aux, Loc: in.Loc}
+		store := access
+		if old[i] = r.access(&access); in.Op == ir.OpStore {
+			choice := [2]ir.Value{old[i], old[i]}
+			choice[i] = in.Args[1]
+			store.Op, store.Type, store.Args[1] = ir.OpStore, ir.Void, r.b.Select(address.Args[0], choice[0], choice[1])
+			r.access(&store)
+		}
+	}
+	return r.b.Select(address.Args[0], old[0], old[1])
+}

@@ -14,6 +14,8 @@ type rewriter struct {
 	b     *Builder
 	dst   *ir.Func
 	final bool
+	// loopStart is the first value of the innermost loop that the final rewrite is making, or 0.
+	loopStart ir.Value
 
 	// Callees are free of calls, so two frames are enough.
 	outer, inner frame

@@ -43,6 +43,7 @@ type slotPointer struct{ slot, offset, stride int32 }
 
 type slotAccess struct {
 	slotPointer
+	value    ir.Value
 	position int32 // of its block
 	t        ir.Type
 	store    bool
@@ -120,6 +121,7 @@ func (s *slot) holds(offset int64, t ir.Type) bool {
 func (p *slotPlan) findAccesses(f *ir.Func, s *shape) {
 	p.slots, p.pointers = ir.Table(p.slots, len(f.Slots)), ir.Table(p.pointers, len(f.Insts))
 	pointers := p.pointers
+	p.accesses = p.accesses[:0]
 	for v := range f.Insts {
 		if in := &f.Insts[v]; in.Op == ir.OpAlloca {
 			pointers[v].slot = int32(in.Aux + 1)
@@ -136,7 +138,7 @@ func (p *slotPlan) findAccesses(f *ir.Func, s *shape) {
 				case in.Op == ir.OpPtrAdd:
 					pointers[v], args = pointer.plus(f, args[1]), args[1:]
 				case (in.Op == ir.OpLoad || in.Op == ir.OpStore) && in.Flags&ir.Volatile == 0:
-					p.addAccess(f, in, pointer.displaced(in.Aux), int32(position))
+					p.addAccess(f, v, pointer.displaced(in.Aux), int32(position))
 					args = args[1:]
 				}
 			}
@@ -188,8 +190,9 @@ func (p slotPointer) plus(f *ir.Func, offset ir.Value) slotPointer {
 	return p
 }
 
-func (p *slotPlan) addAccess(f *ir.Func, in *ir.Inst, pointer slotPointer, position int32) {
-	a := slotAccess{slotPointer: pointer, position: position, t: in.Type, store: in.Op == ir.OpStore}
+func (p *slotPlan) addAccess(f *ir.Func, v ir.Value, pointer slotPointer, position int32) {
+	in := &f.Insts[v]
+	a := slotAccess{slotPointer: pointer, value: v, position: position, t: in.Type, store: in.Op == ir.OpStore}
 	if a.store {
 		a.t = f.Insts[in.Args[1]].Type
 	}

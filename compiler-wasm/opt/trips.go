@@ -31,7 +31,7 @@ func (s *shape) countTrips(l ir.LoopID, known constants, most int) (tests int, e
 			if s.f.Insts[v].Block == s.Loops[l].Header {
 				v = operandFrom(s.f, v, s.loops[l].entry)
 			}
-			return s.f.ConstBits(v)
+			return constantOrPlace(s.f, v)
 		}
 	}
 	for b := latch; b != ir.NoBlock && s.Contains(l, b); b = s.Idom[b] {
@@ -69,6 +69,20 @@ func (c *counter) count(cond ir.Value, leaving uint64, most int) int {
 	return 0
 }
 
+// constantOrPlace also gives a made-up address for a place in a slot, so that a pointer can count trips.
+// The count is then only a guess, which is enough for peeling.
+func constantOrPlace(f *ir.Func, v ir.Value) (uint64, bool) {
+	in, offset, constant := &f.Insts[v], uint64(0), true
+	if in.Op == ir.OpPtrAdd {
+		offset, constant = f.ConstBits(in.Args[1])
+		in = &f.Insts[in.Args[0]]
+	}
+	if in.Op == ir.OpAlloca && constant {
+		return uint64(in.Aux+1)<<32 + offset, true
+	}
+	return f.ConstBits(v)
+}
+
 func operandFrom(f *ir.Func, phi ir.Value, pred ir.BlockID) ir.Value {
 	return f.Args(phi)[f.Blocks[f.Insts[phi].Block].PredIndex(pred)]
 }
@@ -83,7 +97,7 @@ func (c *counter) stepFor(v ir.Value, depth int) int8 {
 	s, in := c.shape, &c.shape.f.Insts[v]
 	step, ok := counterStep{value: v, op: in.Op, args: [3]int8{-1, -1, -1}}, false
 	switch {
-	case s.isInvariant(c.loop, v):
+	case s.IsOutside(c.loop, in.Block):
 		step.op = ir.OpConst
 		step.bits, ok = c.known(v)
 	case in.Op == ir.OpPhi && in.Block == s.Loops[c.loop].Header:

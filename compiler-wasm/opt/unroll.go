@@ -56,7 +56,7 @@ func (r *rewriter) planLoop(fr *frame, l ir.LoopID) loopPlan {
 	known := func(v ir.Value) (uint64, bool) { return r.dst.ConstBits(r.value(fr, v)) }
 	roomy := len(r.dst.Insts) < MaxInstructions/2
 	if roomy {
-		plan.peel = s.fullUnroll(l, known)
+		plan.peel = s.fullUnroll(l, func(v ir.Value) (uint64, bool) { return constantOrPlace(r.dst, r.value(fr, v)) })
 	}
 	if plan.peel > 0 || !r.final {
 		return plan
@@ -93,7 +93,7 @@ func (s *shape) idleExit(l ir.LoopID) ir.BlockID {
 		}
 		exit = b
 		for _, phi := range f.Phis(f.Blocks[b].Succs[side]) {
-			if !s.isInvariant(l, f.Args(phi)[s.predIndex[b][side]]) {
+			if !s.IsOutside(l, f.Insts[f.Args(phi)[s.predIndex[b][side]]].Block) {
 				return ir.NoBlock
 			}
 		}
