@@ -53,6 +53,8 @@ type lineMark struct {
 // expansion owns positions from base on; base stands for the macro's name in its definition.
 type expansion struct {
 	base, definition, use Pos
+	// site is the Site of use, once it has been asked for.
+	site Pos
 }
 
 // Set gives positions to files and macro expansions. The zero value is empty and ready.
@@ -84,7 +86,7 @@ func (s *Set) Expand(definition Pos, size uint32, use Pos) (shift Pos) {
 	if len(s.expansions) == cap(s.expansions) {
 		s.expansions = slices.Grow(s.expansions, max(256, len(s.expansions)))
 	}
-	s.expansions = append(s.expansions, expansion{base, definition, use})
+	s.expansions = append(s.expansions, expansion{base: base, definition: definition, use: use})
 	return base - definition
 }
 
@@ -96,10 +98,17 @@ func (s *Set) SetLine(p Pos, name string, line uint32) {
 
 // Site returns where p is in a file: for a macro's body, where the outermost macro is used.
 func (s *Set) Site(p Pos) Pos {
-	for p.InMacro() {
-		p = s.expansionOf(p).use
+	site := p
+	for site.InMacro() {
+		e := s.expansionOf(site)
+		site = cmp.Or(e.site, e.use)
 	}
-	return p
+	// Remember the answer along the way, so that a long chain of macros is walked once.
+	for p.InMacro() {
+		e := s.expansionOf(p)
+		p, e.site = cmp.Or(e.site, e.use), site
+	}
+	return site
 }
 
 // Position returns the file, line and column of p's Site.
@@ -131,8 +140,8 @@ func (s *Set) inclusionOf(p Pos) *inclusion {
 	return &s.inclusions[lastAtOrBefore(s.inclusions, uint32(p), func(in inclusion) uint32 { return uint32(in.base) })]
 }
 
-func (s *Set) expansionOf(p Pos) expansion {
-	return s.expansions[lastAtOrBefore(s.expansions, uint32(p), func(e expansion) uint32 { return uint32(e.base) })]
+func (s *Set) expansionOf(p Pos) *expansion {
+	return &s.expansions[lastAtOrBefore(s.expansions, uint32(p), func(e expansion) uint32 { return uint32(e.base) })]
 }
 
 // textAround splits the text of p's file at p, which must not be in a macro.
