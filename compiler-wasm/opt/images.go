@@ -13,7 +13,7 @@ func (o *Optimizer) checkImages() {
 			}
 			for _, handle := range f.Args(v)[:1+truth(op == ir.OpSample)] {
 				if op := f.Insts[handle].Op; op != ir.OpArg && op != ir.OpConst {
-					o.fail("kernel '" + o.kernel.Name + "' chooses an image or sampler at run time")
+					o.fail("an image or sampler is chosen at run time")
 				}
 			}
 		}
