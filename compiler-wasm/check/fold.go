@@ -3,9 +3,8 @@ package check
 import (
 	"math"
 
-	"github.com/x448/float16"
-
 	"clhost/compiler-wasm/ast"
+	"clhost/compiler-wasm/ieee"
 	"clhost/compiler-wasm/source"
 	"clhost/compiler-wasm/token"
 	"clhost/compiler-wasm/types"
@@ -75,33 +74,9 @@ func truth(b bool) uint64 {
 	return 0
 }
 
-func decode(k types.Kind, bits uint64) float64 {
-	switch k {
-	case types.Half:
-		return float64(float16.Frombits(uint16(bits)).Float32())
-	case types.Float:
-		return float64(math.Float32frombits(uint32(bits)))
-	}
-	return math.Float64frombits(bits)
-}
+func decode(k types.Kind, bits uint64) float64 { return ieee.Decode(int(k.Size()), bits) }
 
-// encode rounds x to a floating kind. Every NaN becomes one NaN, whatever machine runs the compiler.
-func encode(k types.Kind, x float64) uint64 {
-	switch {
-	case x != x:
-		return 1<<(8*k.Size()-1) - 1
-	case k == types.Double:
-		return math.Float64bits(x)
-	case k == types.Float:
-		return uint64(math.Float32bits(float32(x)))
-	}
-	// Rounding to odd first keeps the two roundings from adding up.
-	const dropped = 1<<29 - 1
-	if bits := math.Float64bits(x); bits&dropped != 0 {
-		x = math.Float64frombits(bits&^dropped | (dropped + 1))
-	}
-	return uint64(float16.Fromfloat32(float32(x)).Bits())
-}
+func encode(k types.Kind, x float64) uint64 { return ieee.Encode(int(k.Size()), x) }
 
 // convertLane converts one lane as a cast does. Floats out of range saturate, as on the device.
 func convertLane(from, to types.Kind, bits uint64) uint64 {
