@@ -20,7 +20,7 @@ func (k *kernel) successors(i int32, visit func(next int32, jumped bool)) {
 	if o.err != nil {
 		return
 	}
-	if !o.endsFlow() || o.Op == isa.Ret && !o.isScalar() {
+	if !endsFlow(&o.Inst) || o.Op == isa.Ret && !o.isScalar() {
 		visit(i+1, false)
 	}
 	if o.Op.HasJIP() {

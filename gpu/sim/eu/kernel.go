@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"sort"
 	"sync"
 	"sync/atomic"
 
@@ -27,14 +28,34 @@ const noSlot = -1
 
 var errOffTheEnd = errors.New("control left the kernel's code")
 
-// decodeKernel decodes from the start of heap to the last instruction that control can reach.
+// measure finds the last instruction that control can reach from the start of heap.
+func measure(heap []byte, g isa.Gen) (count, bytes int, complete bool) {
+	var in isa.Inst
+	for farthest, anywhere := 0, false; bytes < len(heap); {
+		size, _ := isa.Decode(heap[bytes:], g, &in) // an error is the op's to report, if it runs
+		if size == 0 {
+			break
+		}
+		if in.Op != isa.Calla {
+			farthest = max(farthest, bytes+int(in.JIP), bytes+int(in.UIP))
+		}
+		// A computed jump can reach whatever follows, up to the padding.
+		anywhere = anywhere || in.Dst.IsArch(isa.RegIP) || in.Op == isa.Calla || in.Op.HasJIP() && in.Src[0].File == isa.GRF
+		if count, bytes = count+1, bytes+size; bytes > farthest && (in.Op == isa.Illegal || !anywhere && endsFlow(&in)) {
+			return count, bytes, true
+		}
+	}
+	return count, len(heap), false
+}
+
 func decodeKernel(heap []byte, config *Config) *kernel {
-	k := &kernel{}
-	offset, farthest, anywhere := 0, 0, false
-	for offset+isa.CompactBytes <= len(heap) && !k.complete {
-		k.ops = append(k.ops, op{offset: int32(offset), slot: noSlot})
-		o := &k.ops[len(k.ops)-1]
-		size, err := isa.Decode(heap[offset:], config.Target.Gen, &o.Inst)
+	count, bytes, complete := measure(heap, config.Target.Gen)
+	// The application can write to the heap at any time, so work from a copy.
+	k := &kernel{code: slices.Clone(heap[:bytes]), complete: complete, ops: make([]op, count+1)}
+	offset := 0
+	for i := range count {
+		o := &k.ops[i]
+		size, err := isa.Decode(k.code[offset:], config.Target.Gen, &o.Inst)
 		if err == nil && config.Strict {
 			err = isa.Validate(config.Target, &o.Inst)
 		}
@@ -44,34 +65,22 @@ func decodeKernel(heap []byte, config *Config) *kernel {
 		if err != nil {
 			o.exec, o.err = (*worker).refuse, err
 		}
-		if size == 0 {
-			break
-		}
-		if o.Op != isa.Calla {
-			farthest = max(farthest, offset+int(o.JIP), offset+int(o.UIP))
-		}
-		// A computed jump can reach whatever follows, up to the padding.
-		anywhere = anywhere || o.writesIP || o.Op == isa.Calla || o.Op.HasJIP() && o.Src[0].File == isa.GRF
+		o.offset, o.slot = int32(offset), noSlot
 		offset += size
-		k.complete = offset > farthest && (o.Op == isa.Illegal || !anywhere && o.endsFlow())
 	}
-	if !k.complete {
-		offset = len(heap)
-	}
-	k.code = slices.Clone(heap[:offset])
-	k.ops = append(k.ops, op{offset: int32(offset), slot: noSlot, exec: (*worker).refuse, err: errOffTheEnd})
+	k.ops[count] = op{offset: int32(offset), slot: noSlot, exec: (*worker).refuse, err: errOffTheEnd}
 	k.link(config)
 	return k
 }
 
 // endsFlow reports whether control never passes to the next instruction.
-func (o *op) endsFlow() bool {
-	return o.Pred == isa.PredNone && (o.Has(isa.EOT) || o.Op == isa.Jmpi || o.Op == isa.Ret)
+func endsFlow(in *isa.Inst) bool {
+	return in.Pred == isa.PredNone && (in.Has(isa.EOT) || in.Op == isa.Jmpi || in.Op == isa.Ret)
 }
 
 // opAt returns the index of the op at a byte offset, or of the final fault.
 func (k *kernel) opAt(offset int32) int32 {
-	i, found := slices.BinarySearchFunc(k.ops, offset, func(o op, offset int32) int { return cmp.Compare(o.offset, offset) })
+	i, found := sort.Find(len(k.ops), func(i int) int { return cmp.Compare(offset, k.ops[i].offset) })
 	if !found {
 		i = len(k.ops) - 1
 	}

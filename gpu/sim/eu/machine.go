@@ -19,6 +19,7 @@ const keptKernels = 128
 // decoded, and its methods may be called concurrently.
 type Machine struct {
 	config Config
+	host   host
 
 	mu      sync.Mutex
 	kernels []*kernel // most recently used first
@@ -34,7 +35,7 @@ func New(config Config) *Machine {
 	if config.HardwareThreads <= 0 {
 		config.HardwareThreads = maxThreadIDs
 	}
-	return &Machine{config: config}
+	return &Machine{config: config, host: thisHost()}
 }
 
 // kernelAt returns the decoded form of the code at the start of heap.

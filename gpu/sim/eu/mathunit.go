@@ -27,7 +27,7 @@ const (
 
 // errorBounds gives the manual's bound for each function: in units in the last
 // place, or as a relative or absolute error. It gives none for fdiv and pow,
-// which get those of a reciprocal and a product, and of log.
+// which get those of the steps that make them up.
 var errorBounds = [16]errorBound{
 	isa.MathInv:   {units: 1},
 	isa.MathSqrt:  {units: 1},
@@ -35,7 +35,7 @@ var errorBounds = [16]errorBound{
 	isa.MathExp:   {units: 3},
 	isa.MathFDiv:  {units: 2.5},
 	isa.MathLog:   {relative: 0x1p-21},
-	isa.MathPow:   {relative: 0x1p-21},
+	isa.MathPow:   {relative: 0x1p-16},
 	isa.MathSin:   {absolute: 0.0008},
 	isa.MathCos:   {absolute: 0.0008},
 }
@@ -134,6 +134,8 @@ func approximate(f isa.MathFunc, x, y float32) float32 {
 			}
 			return fma32(float32(fraction-1), horner(log2Series, float32(fraction-1)), float32(exponent))
 		}
+	case isa.MathPow:
+		return approximate(isa.MathExp, y*approximate(isa.MathLog, float32(math.Abs(float64(x))), 0), 0)
 	case isa.MathSin, isa.MathCos:
 		return sine(x, f == isa.MathCos)
 	}

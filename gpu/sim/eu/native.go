@@ -43,8 +43,8 @@ type entry struct {
 	mode   mode  // that the code expects
 }
 
-// translated returns the kernel's machine code, or nil if this host can have none.
-func (k *kernel) translated(config *Config, v variant) *native {
+// translated returns the kernel's machine code, or nil if the system allows none.
+func (k *kernel) translated(m *Machine, v variant) *native {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	n, tried := k.natives[v]
@@ -52,16 +52,16 @@ func (k *kernel) translated(config *Config, v variant) *native {
 		if k.natives == nil {
 			k.natives = map[variant]*native{}
 		}
-		n = translate(k, config, v)
+		n = newTranslator(k, &m.config, v, m.host).translate().install()
 		k.natives[v] = n
 	}
 	return n
 }
 
-// goNative moves the worker to the native tier, if the host has one.
+// goNative moves the worker to the native tier.
 func (w *worker) goNative() {
 	v := variantOf(w.launch.Dispatch, w.config)
-	if w.native = w.kernel.translated(w.config, v); v.imageBytes == 0 {
+	if w.native = w.kernel.translated(w.launch.machine, v); v.imageBytes == 0 {
 		return
 	}
 	w.images = resize(w.images, len(w.launch.Payloads)*v.imageBytes)

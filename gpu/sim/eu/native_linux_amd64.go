@@ -14,12 +14,21 @@ func (n *native) enter(offset int32, w *worker, t *thread) {
 	jumpToNative(&n.code[0], &n.code[offset], w, t, &n.constants[0])
 }
 
-// translate returns nil on a processor without AVX-512, and where the system forbids new code.
-func translate(k *kernel, config *Config, v variant) *native {
-	if x := &cpu.X86; !x.HasAVX512F || !x.HasAVX512CD || !x.HasAVX512BW || !x.HasAVX512DQ || !x.HasAVX512VL || !x.HasBMI1 || !x.HasBMI2 {
+func thisHost() host {
+	switch x := &cpu.X86; {
+	case !x.HasAVX2 || !x.HasFMA || !x.HasBMI1 || !x.HasBMI2:
+		return host{}
+	case x.HasAVX512F && x.HasAVX512CD && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL:
+		return host{avx512, x.HasAVX512VPOPCNTDQ}
+	}
+	return host{vectors: avx2}
+}
+
+// install moves the code to executable memory. It returns nil where the system forbids that.
+func (n *native) install() *native {
+	if n == nil {
 		return nil
 	}
-	n := newTranslator(k, config, v, cpu.X86.HasAVX512VPOPCNTDQ).translate()
 	constantsAt := (len(n.code) + vectorBytes - 1) &^ (vectorBytes - 1)
 	mapping, err := unix.Mmap(-1, 0, constantsAt+len(n.constants)+1, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 	if err != nil {

@@ -2,6 +2,8 @@
 
 package eu
 
-func translate(*kernel, *Config, variant) *native { return nil }
+func thisHost() host { return host{} }
+
+func (*native) install() *native { return nil }
 
 func (*native) enter(int32, *worker, *thread) { panic("eu: this host has no native tier") }

@@ -15,7 +15,7 @@ import (
 var randomPrograms = flag.Int("programs", 1500, "how many random programs to run on both tiers")
 
 func TestNativeAgreesWithInterpreter(t *testing.T) {
-	if translate(decodeKernel(nil, &Config{}), &Config{}, variant{}) == nil {
+	if thisHost().vectors == noVectors {
 		t.Skip("this host has no native tier")
 	}
 	for seed := range uint64(*randomPrograms) {
@@ -35,32 +35,32 @@ func TestRegistersAreAligned(t *testing.T) {
 func compareTiers(t *testing.T, seed uint64) {
 	g := randomProgram(seed)
 	code, payload, control, right := assemble(t, g.target.Gen, g.program...), g.payload(), g.control(), oneOf(g, 0xffffffff, 0xffffffff, g.Uint32())
-	var rigs [2]*rig
-	var stats [2]Stats
-	var errs [2]error
-	for i := range rigs {
+	listing, _ := isa.Disassemble(g.target.Gen, code)
+	var want []byte
+	var wantStats Stats
+	for level := range thisHost().vectors + 1 {
 		// Later threads find the windows open.
-		r := newRig(Config{Target: g.target, Interpret: i == 0, Workers: 1})
+		r := newRig(Config{Target: g.target, Interpret: level == noVectors, Workers: 1})
+		r.machine.host.vectors = level
 		r.SIMD, r.Payloads, r.Control, r.RightMask, r.GroupEnd[0] = g.simd, [][]byte{payload, payload}, control, right, 2
 		for at := range r.data {
 			r.data[at] = byte(at*7 + at>>8)
 		}
-		stats[i], errs[i] = r.runCode(code)
-		rigs[i] = r
-	}
-	listing, _ := isa.Disassemble(g.target.Gen, code)
-	state := func(r *rig) []byte {
+		stats, err := r.runCode(code)
+		require.NoError(t, err, listing)
 		regs := r.thread().regs
 		clear(regs[nullAt:addressAt])
-		return slices.Concat(regs[:], r.data, r.machine.idle[0].local, r.scratch[:rigScratch])
-	}
-	require.NoError(t, errs[0], listing)
-	require.NoError(t, errs[1], listing)
-	want, got := state(rigs[0]), state(rigs[1])
-	for at := 0; at < len(want); at += 4 {
-		if a, b := le.Uint32(want[at:]), le.Uint32(got[at:]); a != b {
-			t.Fatalf("Gen %d, SIMD%d, cr0 %#x: r%d.%d is %#x natively, not %#x\n%s", g.target.Gen, g.simd, control, at/32, at%32/4, b, a, listing)
+		got := slices.Concat(regs[:], r.data, r.machine.idle[0].local, r.scratch[:rigScratch])
+		if level == noVectors {
+			want, wantStats = got, stats
+			continue
 		}
+		require.NotNil(t, r.machine.kernels[0].natives[variantOf(&r.Dispatch, &r.machine.config)], listing)
+		for at := 0; at < len(want); at += 4 {
+			if a, b := le.Uint32(want[at:]), le.Uint32(got[at:]); a != b {
+				t.Fatalf("level %d, Gen %d, SIMD%d, cr0 %#x: r%d.%d is %#x, not %#x\n%s", level, g.target.Gen, g.simd, control, at/32, at%32/4, b, a, listing)
+			}
+		}
+		require.Equal(t, wantStats, stats, listing)
 	}
-	require.Equal(t, stats[0], stats[1], listing)
 }

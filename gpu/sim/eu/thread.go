@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"clhost/gpu/isa"
+	"clhost/gpu/sim/eu/x86"
 )
 
 const (
@@ -35,8 +36,10 @@ const (
 
 // thread is the state of a hardware thread.
 type thread struct {
-	regs    [stateBytes]byte
-	staging [stagedIndices + 1][vectorBytes]byte // where native code takes vectors apart
+	regs         [stateBytes]byte
+	staging      [stagedIndices + 1][vectorBytes]byte // where native code takes vectors apart
+	lowered      [x86.LoweredBytes]byte
+	framePointer uintptr // Go's, while native code has the register
 
 	pc      int32  // index of the next op
 	active  uint32 // channels at pc
@@ -54,7 +57,7 @@ type thread struct {
 	macroScale [9][8]int16 // the IEEE macros' extra exponents, by Operand.Macro
 	clock      *clock
 	shadow     *shadow
-	_          [24]byte
+	_          [16]byte
 }
 
 // threadsPerSlab makes an allocation large enough that Go starts it on a page.

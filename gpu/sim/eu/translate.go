@@ -30,10 +30,10 @@ const (
 type translator struct {
 	x86.Assembler
 	vectors
-	kernel    *kernel
-	config    *Config
-	variant   variant
-	onesCount bool // the host can count bits in vectors
+	kernel  *kernel
+	config  *Config
+	variant variant
+	host    host
 
 	modes     []mode
 	divergent []bool
@@ -54,16 +54,32 @@ type translator struct {
 	refused bool // it is the interpreter's
 }
 
+// host is what the processor can do.
+type host struct {
+	vectors   vectorLevel
+	onesCount bool // of vectors
+}
+
+type vectorLevel uint8
+
+const (
+	noVectors vectorLevel = iota
+	avx2
+	avx512
+)
+
 // counts is the work that native code has done but not yet added up.
 type counts struct{ instructions, messages int }
 
-func newTranslator(k *kernel, config *Config, v variant, onesCount bool) *translator {
+func newTranslator(k *kernel, config *Config, v variant, h host) *translator {
 	c := &translator{
-		kernel: k, config: config, variant: v, onesCount: onesCount, constantAt: map[string]int{},
+		kernel: k, config: config, variant: v, host: h, constantAt: map[string]int{},
 		modes: k.modes(v.control, config.Target.Gen), divergent: k.divergence(),
 		labels: make([]x86.Label, len(k.ops)), isEntry: make([]bool, len(k.ops)+1), entries: make([]entry, len(k.ops)),
 	}
-	c.isEntry[0] = true
+	if c.isEntry[0] = true; h.vectors == avx2 {
+		c.Lowering = &x86.Lowering{Registers: threadLowered, Constant: c.constant}
+	}
 	for i := range k.ops {
 		o := &k.ops[i]
 		c.labels[i] = c.NewLabel()
@@ -87,6 +103,9 @@ func (c *translator) translate() *native {
 	for i := 0; i < len(c.cold); i++ {
 		c.cold[i]()
 	}
+	if c.Lowering.Failed() {
+		return nil
+	}
 	return &native{code: c.Finish(), constants: c.constants, entries: c.entries}
 }
 
@@ -97,6 +116,7 @@ func (c *translator) frame() {
 		reg  x86.Reg
 		home x86.Operand
 	}{{flagsReg, x86.At(threadReg, flagAt)}, {instructionsReg, workerInstructions}, {messagesReg, workerMessages}}
+	c.Int(x86.Store.Wide(), x86.Scratch, threadFramePointer)
 	for _, k := range kept {
 		c.Int(x86.Load.Wide(), k.reg, k.home)
 	}
@@ -114,10 +134,11 @@ func (c *translator) frame() {
 	c.Int(x86.Store, activeReg, threadActive)
 	c.Int(x86.Store, x86.AX, threadPC)
 	c.Int(x86.Store8, x86.CX, workerStatus)
+	c.Int(x86.Load.Wide(), x86.Scratch, threadFramePointer)
 	c.Return()
 }
 
-func (c *translator) activeChanged() { c.VEX(x86.MaskFromInt, activeMask, 0, x86.R(activeReg)) }
+func (c *translator) activeChanged() { c.Mask(x86.MaskFromInt, activeMask, activeReg) }
 
 func (c *translator) set(r x86.Reg, v uint32) { c.IntImm(x86.StoreImm, x86.R(r), v) }
 
@@ -208,7 +229,7 @@ func (c *translator) instruction(o *op) {
 	default:
 		c.arithmetic(o)
 	}
-	if c.refused {
+	if c.Lowering.Failed() || c.refused {
 		c.Rewind(mark)
 		c.pending, c.cold = before, c.cold[:colds]
 		c.settle()
@@ -307,12 +328,11 @@ func (c *translator) writing(o *op) x86.Reg {
 		return noMask
 	case o.isPredicated() || o.writeMask != o.lanes:
 		c.writingTo(x86.AX, o)
-		c.VEX(x86.MaskFromInt, writeMask, 0, x86.R(x86.AX))
+		c.Mask(x86.MaskFromInt, writeMask, x86.AX)
 	case o.ChanOffset == 0:
 		return activeMask
 	default:
-		c.VEX(x86.MaskShiftRight, writeMask, 0, x86.R(activeMask))
-		c.Imm8(int(o.ChanOffset))
+		c.ShiftMask(writeMask, activeMask, int(o.ChanOffset))
 	}
 	return writeMask
 }
@@ -330,6 +350,6 @@ func (c *translator) mergeFlags(shift int) {
 // setFlag is thread.setFlag, from testMask.
 func (c *translator) setFlag(o *op) {
 	c.writingTo(x86.AX, o)
-	c.VEX(x86.MaskToInt, x86.CX, 0, x86.R(testMask))
+	c.Mask(x86.MaskToInt, x86.CX, testMask)
 	c.mergeFlags(int(o.flagShift()))
 }

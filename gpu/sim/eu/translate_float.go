@@ -27,7 +27,7 @@ func (c *translator) rounded() x86.Form { return roundingForms[c.mode().rounding
 func signBit(size int) int64 { return 1 << (8*size - 1) }
 
 func (c *translator) flush(r x86.Reg, size int) x86.Reg {
-	c.test(x86.FClass.Of(size), otherMask, noMask, 0, x86.R(r), x86.ClassDenormal)
+	c.test(x86.FClass.Of(size), otherMask, noMask, 0, x86.R(r), x86.ClassTiny)
 	flushed := c.copyOf(r)
 	c.Vec(x86.VAnd.Of(size), x86.Under(otherMask), flushed, r, c.each(signBit(size)))
 	return flushed
@@ -179,9 +179,9 @@ func (c *translator) finishFloats(o *op, r x86.Reg, size int) x86.Reg {
 		r = c.binary(x86.FMin.Of(size), c.binary(x86.FMax.Of(size), r, c.each(0)), c.eachFloat(1, size))
 	}
 	if o.dst.typ == isa.HF {
-		r = c.narrow(x86.FToHalf, r)
-		c.Imm8(roundingModes[c.mode().rounding()] & 3)
-		r = c.unary(x86.VExtendUW, x86.R(r))
+		halves := c.fresh()
+		c.VecImm(x86.FToHalf, 0, r, 0, x86.R(halves), roundingModes[c.mode().rounding()]&3)
+		r = c.unary(x86.VExtendUW, x86.R(halves))
 	}
 	held := c.result(o, &o.dst, r, size)
 	if o.setsFlag() {
@@ -195,6 +195,7 @@ func (c *translator) finishFloats(o *op, r x86.Reg, size int) x86.Reg {
 func (c *translator) mathUnit(f isa.MathFunc, x x86.Reg, y x86.Operand) x86.Reg {
 	constant := func(v float32) x86.Operand { return c.eachFloat(float64(v), 4) }
 	reciprocal := func(r x86.Reg) x86.Reg { return c.binary(x86.FDiv.Of(4), c.repeat(floatPattern(1, 4), 4), x86.R(r)) }
+	before := c.inUse
 	switch f {
 	case isa.MathInv:
 		return reciprocal(x)
@@ -218,7 +219,9 @@ func (c *translator) mathUnit(f isa.MathFunc, x x86.Reg, y x86.Operand) x86.Reg 
 		rest := c.binary(x86.FSub.Of(4), fraction, constant(1))
 		r := c.horner(log2Series, rest)
 		c.Vec(x86.FHorner, 0, r, rest, x86.R(exponent))
-		return r
+		return c.only(before, r)
+	case isa.MathPow:
+		return c.mathUnit(isa.MathExp, c.binary(x86.FMul.Of(4), c.mathUnit(isa.MathLog, c.binary(x86.VAnd.Of(4), x, c.each(^signBit(4))), y), y), y)
 	case isa.MathSin, isa.MathCos:
 		return c.sine(x, f == isa.MathCos)
 	}

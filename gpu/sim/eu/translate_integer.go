@@ -79,7 +79,7 @@ func (c *translator) testInts(cond isa.Cond, unsigned bool, size int, a x86.Reg,
 
 func (c *translator) predicateMask(o *op) x86.Reg {
 	c.predicateTo(x86.AX, o)
-	c.VEX(x86.MaskFromInt, testMask, 0, x86.R(x86.AX))
+	c.Mask(x86.MaskFromInt, testMask, x86.AX)
 	return testMask
 }
 
@@ -180,7 +180,7 @@ func (c *translator) bitField(o *op, x x86.Reg) x86.Reg {
 		c.refuseUnless(o.src[0].size == 4)
 		return c.binary(pick(o.Op == isa.Rol, x86.VRotateLeft, x86.VRotateRight), x, c.secondSource(o, 4))
 	case isa.Cbit:
-		c.refuseUnless(c.onesCount)
+		c.refuseUnless(c.host.onesCount)
 		return c.unary(x86.VOnesCount, x86.R(x))
 	case isa.Lzd:
 		return zeros(x)

@@ -123,7 +123,7 @@ func (c *translator) gatherRegisters(o *op, p *operand) x86.Reg {
 	at = c.blend(4, otherMask, at, c.each(nullAt))
 	r := c.repeat(0, 4)
 	c.set(x86.AX, o.lanes)
-	c.VEX(x86.MaskFromInt, otherMask, 0, x86.R(x86.AX))
+	c.Mask(x86.MaskFromInt, otherMask, x86.AX)
 	c.Vec(x86.VGather.Of(4), x86.Under(otherMask), r, 0, state(0).Indexed(at, 1))
 	return c.extract(r, p.typ, 0)
 }
@@ -193,9 +193,9 @@ func (c *translator) scatterResult(o *op, p *operand, r x86.Reg) x86.Reg {
 			c.Int(x86.Load.Wide(), x86.AX, c.qword(elements))
 		} else {
 			c.writingTo(x86.AX, o)
-			c.VEX(x86.Deposit, x86.AX, x86.AX, c.qword(elements))
+			c.Bits(x86.Deposit, x86.AX, x86.AX, c.qword(elements))
 		}
-		c.VEX(x86.MaskFromInt, spreadMask, 0, x86.R(x86.AX))
+		c.Mask(x86.MaskFromInt, spreadMask, x86.AX)
 		var old x86.Reg
 		if p.kind == indirect {
 			old = c.fresh()

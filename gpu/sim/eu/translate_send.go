@@ -109,7 +109,7 @@ func (c *translator) blockMask(o *op, write bool) x86.Reg {
 		orShifted(x86.ShiftLeft, 1)
 		orShifted(x86.ShiftLeft, 2)
 	}
-	c.VEX(x86.MaskFromInt, writeMask, 0, x86.R(x86.AX))
+	c.Mask(x86.MaskFromInt, writeMask, x86.AX)
 	return writeMask
 }
 
@@ -141,7 +141,7 @@ func (c *translator) scattered(o *op, m *message) {
 		return
 	}
 	c.writingTo(x86.DX, o)
-	c.VEX(x86.MaskFromInt, writeMask, 0, x86.R(x86.DX))
+	c.Mask(x86.MaskFromInt, writeMask, x86.DX)
 	p.indices()
 	p.loadData()
 	if !c.writesAll(o) {
@@ -163,7 +163,7 @@ func (c *translator) scattered(o *op, m *message) {
 // anyOf compares the enabled channels, and clears the zero flag if one passes.
 func (p *port) anyOf(op x86.Pair, a x86.Reg, b x86.Operand, condition int) {
 	p.test(op.Of(4), testMask, writeMask, a, b, condition)
-	p.VEX(x86.MaskTest, testMask, 0, x86.R(testMask))
+	p.Mask(x86.MaskTest, testMask, testMask)
 }
 
 // indices computes indexVec. An address that is not aligned, or is before the
@@ -217,8 +217,7 @@ func (p *port) deliver() {
 		count, bytes := p.qwordVectors()
 		for h := range count {
 			p.write(p.replyAt+h*vectorBytes, bytes, halfVec+x86.Reg(h), mask, 8)
-			p.VEX(x86.MaskShiftRight, writeMask, 0, x86.R(writeMask))
-			p.Imm8(8)
+			p.ShiftMask(writeMask, writeMask, 8)
 		}
 		return
 	}
@@ -282,7 +281,8 @@ func (p *port) transfer() {
 	p.Int(x86.LoadSigned, firstReg, x86.R(firstReg))
 	p.Vec(x86.VBroadcast.Of(4), 0, deltaVec, 0, x86.R(indexVec))
 	p.Vec(x86.VSub.Of(4), 0, deltaVec, indexVec, x86.R(deltaVec))
-	if p.dwords == 3 || p.dwords > 1 && p.o.n < 8 {
+	// AVX2 cannot mask bytes or words in memory.
+	if p.dwords == 3 || p.dwords > 1 && p.o.n < 8 || p.Size < 4 && p.Lowering != nil {
 		p.Jump(irregular)
 		return
 	}
@@ -355,7 +355,7 @@ func (p *port) gather() {
 	}
 	for d := range p.dwords {
 		row := rowVec + x86.Reg(d)
-		p.VEX(x86.MaskCopy, testMask, 0, x86.R(writeMask))
+		p.Mask(x86.MaskCopy, testMask, writeMask)
 		p.Vec(x86.VXor.Of(4), 0, row, row, x86.R(row))
 		p.Vec(x86.VGather.Of(4), x86.Under(testMask), row, 0, p.all().Plus(4*d))
 	}
@@ -374,8 +374,7 @@ func (p *port) gatherQuads() {
 		if quads := rowVec + x86.Reg(channel/4); channel%4 == 0 {
 			p.loadInto(quads, p.first(), 16)
 		} else {
-			p.Vec(x86.VInsert128, 0, quads, quads, p.first())
-			p.Imm8(channel % 4)
+			p.VecImm(x86.VInsert128, 0, quads, quads, p.first(), channel%4)
 		}
 	}
 	p.quadsToRows()
@@ -393,7 +392,7 @@ func (p *port) eachChannel(rows int, body func()) {
 	p.Int(x86.TrailingZeros, x86.R14, x86.R(x86.DX))
 	p.Int(x86.Load, firstReg, staged(stagedIndices).Indexed(x86.R14, 4))
 	body()
-	p.VEX(x86.ClearLowest, 1, x86.DX, x86.R(x86.DX))
+	p.Bits(x86.ClearLowest, 1, x86.DX, x86.R(x86.DX))
 	p.JumpIf(x86.NotZero, again)
 }
 
@@ -407,7 +406,7 @@ func (p *port) scatter() {
 	}
 	p.rowsToQuads()
 	p.set(x86.AX, lowBits(p.dwords))
-	p.VEX(x86.MaskFromInt, otherMask, 0, x86.R(x86.AX))
+	p.Mask(x86.MaskFromInt, otherMask, x86.AX)
 	p.eachChannel(4, func() {
 		p.Shift(x86.ShiftLeft, x86.R14, 1)
 		if p.loadInto(spareVec, staged(0).Indexed(x86.R14, 8), 16); p.dwords == 3 {

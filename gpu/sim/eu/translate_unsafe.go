@@ -10,6 +10,8 @@ import (
 // thread's registers come first in it, so their offsets are the operands' own.
 var (
 	threadStaging       = x86.At(threadReg, int(unsafe.Offsetof(thread{}.staging)))
+	threadLowered       = x86.At(threadReg, int(unsafe.Offsetof(thread{}.lowered)))
+	threadFramePointer  = x86.At(threadReg, int(unsafe.Offsetof(thread{}.framePointer)))
 	threadPC            = x86.At(threadReg, int(unsafe.Offsetof(thread{}.pc)))
 	threadActive        = x86.At(threadReg, int(unsafe.Offsetof(thread{}.active)))
 	threadParked        = x86.At(threadReg, int(unsafe.Offsetof(thread{}.parked)))

@@ -206,8 +206,8 @@ func (c *translator) binary(op x86.Op, a x86.Reg, b x86.Operand) x86.Reg {
 func (c *translator) unary(op x86.Op, a x86.Operand) x86.Reg { return c.formed(op, 0, 0, a) }
 
 func (c *translator) withImm(op x86.Op, a x86.Reg, b x86.Operand, imm int) x86.Reg {
-	r := c.binary(op, a, b)
-	c.Imm8(imm)
+	r := c.fresh()
+	c.VecImm(op, 0, r, a, b, imm)
 	return r
 }
 
@@ -255,6 +255,5 @@ func (c *translator) permute(size int, a x86.Reg, from func(lane int) int) x86.R
 
 // test sets a mask register by a comparison, for the lanes in another.
 func (c *translator) test(op x86.Op, into, within, a x86.Reg, b x86.Operand, imm int) {
-	c.Vec(op, x86.Under(within), into, a, b)
-	c.Imm8(imm)
+	c.VecImm(op, x86.Under(within), into, a, b, imm)
 }

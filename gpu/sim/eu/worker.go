@@ -146,7 +146,7 @@ func (w *worker) chooseTier() {
 	age, size := w.credit(), uint64(len(w.kernel.ops))
 	w.watching = w.watching && (w.config.Report != nil || w.config.Interpret || age < watchedAtLeast+watchedPerOp*size)
 	w.observed = w.watching || w.config.Timing || w.launch.Profile
-	if !w.observed && !w.config.Interpret && age >= interpretedPerOp*size {
+	if !w.observed && !w.config.Interpret && w.launch.machine.host.vectors != noVectors && age >= interpretedPerOp*size {
 		w.goNative()
 	}
 }

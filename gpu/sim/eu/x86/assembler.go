@@ -1,5 +1,6 @@
 // Package x86 assembles the amd64 instructions that the simulator's native tier
-// needs: some integer ones, and AVX-512 (F, CD, BW, DQ and VL).
+// needs: some integer ones, and AVX-512 (F, CD, BW, DQ and VL). For a host
+// without AVX-512, it can lower most of the latter to AVX2.
 package x86
 
 import "encoding/binary"
@@ -75,6 +76,8 @@ type Assembler struct {
 	code   []byte
 	labels []int32
 	fixups []fixup
+	// Lowering, if not nil, turns vector and mask instructions into AVX2.
+	Lowering *Lowering
 }
 
 // Mark is a point that Rewind can return to.
@@ -84,7 +87,10 @@ type Mark struct{ code, fixups int }
 func (a *Assembler) Mark() Mark { return Mark{len(a.code), len(a.fixups)} }
 
 // Rewind drops the code after a mark.
-func (a *Assembler) Rewind(m Mark) { a.code, a.fixups = a.code[:m.code], a.fixups[:m.fixups] }
+func (a *Assembler) Rewind(m Mark) {
+	a.code, a.fixups = a.code[:m.code], a.fixups[:m.fixups]
+	a.Lowering.forget()
+}
 
 // Len returns the bytes so far.
 func (a *Assembler) Len() int { return len(a.code) }
@@ -96,7 +102,10 @@ func (a *Assembler) NewLabel() Label {
 }
 
 // Place puts a label at the next instruction.
-func (a *Assembler) Place(l Label) { a.labels[l] = int32(len(a.code)) }
+func (a *Assembler) Place(l Label) {
+	a.labels[l] = int32(len(a.code))
+	a.Lowering.forget()
+}
 
 // Finish resolves jumps, and returns the code.
 func (a *Assembler) Finish() []byte {
@@ -111,9 +120,6 @@ func (a *Assembler) Finish() []byte {
 
 func (a *Assembler) emit(b ...byte) { a.code = append(a.code, b...) }
 func (a *Assembler) dword(v uint32) { a.code = binary.LittleEndian.AppendUint32(a.code, v) }
-
-// Imm8 appends the immediate byte of the last instruction.
-func (a *Assembler) Imm8(v int) { a.emit(byte(v)) }
 
 // modRM encodes the operands. Offsets take 32 bits, since AVX-512 scales shorter ones.
 func (a *Assembler) modRM(reg Reg, o Operand) {
@@ -190,7 +196,7 @@ func (a *Assembler) IntImm(op Op, o Operand, imm uint32) {
 func (a *Assembler) Shift(op Op, r Reg, count int) {
 	if count != 0 {
 		a.Unary(op, R(r))
-		a.Imm8(count)
+		a.emit(byte(count))
 	}
 }
 
@@ -230,10 +236,33 @@ func (a *Assembler) JumpIf(c Condition, to Label) {
 // MoveIf returns the move that happens if a condition holds.
 func MoveIf(c Condition) Op { return Op{opcodeMap: m0F, code: 0x40 | byte(c)} }
 
-// VEX assembles a mask or bit-manipulation instruction. Pass 0 for an unused v.
-func (a *Assembler) VEX(op Op, reg, v Reg, o Operand) {
-	a.emit(0xc4, ^extension(reg, o)<<5|op.opcodeMap, op.w<<7|byte(^v&15)<<3|op.prefix, op.code)
+func (a *Assembler) vex(op Op, is256 byte, reg, v Reg, o Operand) {
+	a.emit(0xc4, ^extension(reg, o)<<5|op.opcodeMap, op.w<<7|byte(^v&15)<<3|is256<<2|op.prefix, op.code)
 	a.modRM(reg, o)
+}
+
+// Bits assembles a bit-manipulation instruction.
+func (a *Assembler) Bits(op Op, reg, v Reg, o Operand) { a.vex(op, 0, reg, v, o) }
+
+// Mask assembles an instruction on mask registers.
+func (a *Assembler) Mask(op Op, dst, src Reg) {
+	if a.Lowering != nil {
+		a.lowerMask(op, dst, src)
+		return
+	}
+	a.vex(op, 0, dst, 0, R(src))
+}
+
+// ShiftMask shifts the low 32 bits of a mask register right.
+func (a *Assembler) ShiftMask(dst, src Reg, count int) {
+	if a.Lowering != nil {
+		a.Int(Load, Scratch, a.Lowering.mask(src))
+		a.Shift(ShiftRight, Scratch, count)
+		a.Mask(MaskFromInt, dst, Scratch)
+		return
+	}
+	a.Mask(maskShiftRight, dst, src)
+	a.emit(byte(count))
 }
 
 // Form holds the options of a vector instruction. Zero means 512 bits, unmasked.
@@ -268,6 +297,10 @@ func Bytes(n int) Form {
 
 // Vec assembles an AVX-512 instruction. Pass 0 for an unused v.
 func (a *Assembler) Vec(op Op, f Form, reg, v Reg, o Operand) {
+	if a.Lowering != nil {
+		a.lower(op, f, reg, v, o, 0)
+		return
+	}
 	length, special := byte(2), byte(0)
 	switch {
 	case f&directed != 0:
@@ -289,8 +322,21 @@ func (a *Assembler) Vec(op Op, f Form, reg, v Reg, o Operand) {
 	a.modRM(reg, o)
 }
 
+// VecImm is Vec for an instruction with an immediate.
+func (a *Assembler) VecImm(op Op, f Form, reg, v Reg, o Operand, imm int) {
+	if a.Lowering != nil {
+		a.lower(op, f, reg, v, o, byte(imm))
+		return
+	}
+	a.Vec(op, f, reg, v, o)
+	a.emit(byte(imm))
+}
+
 // VecShift shifts or rotates the lanes of a vector by a constant.
 func (a *Assembler) VecShift(op Op, dst Reg, src Operand, count int) {
-	a.Vec(op, 0, op.digit, dst, src)
-	a.Imm8(count)
+	if a.Lowering != nil {
+		a.lower(op, 0, dst, 0, src, byte(count))
+		return
+	}
+	a.VecImm(op, 0, op.digit, dst, src, count)
 }

@@ -30,7 +30,6 @@ var (
 	Compare         = Op{0, 0, 0, 0x3b, 0}
 	Test            = Op{0, 0, 0, 0x85, 0}
 	TrailingZeros   = Op{pF3, m0F, 0, 0xbc, 0}
-	Exchange        = Op{0, 0, 0, 0x87, 0}
 	ExchangeAdd     = Op{0, m0F, 0, 0xc1, 0}
 	CompareExchange = Op{0, m0F, 0, 0xb1, 0}
 
@@ -47,19 +46,18 @@ var (
 	CompareImm = Op{0, 0, 0, 0x81, 7}
 	TestImm    = Op{0, 0, 0, 0xf7, 0}
 
-	RotateLeft  = Op{0, 0, 0, 0xc1, 0}
-	RotateRight = Op{0, 0, 0, 0xc1, 1}
-	ShiftLeft   = Op{0, 0, 0, 0xc1, 4}
-	ShiftRight  = Op{0, 0, 0, 0xc1, 5}
+	RotateLeft = Op{0, 0, 0, 0xc1, 0}
+	ShiftLeft  = Op{0, 0, 0, 0xc1, 4}
+	ShiftRight = Op{0, 0, 0, 0xc1, 5}
 )
 
-// Instructions for VEX.
+// Instructions for Mask and Bits.
 var (
 	MaskFromInt    = Op{pF2, m0F, 1, 0x92, 0}
 	MaskToInt      = Op{pF2, m0F, 0, 0x93, 0}
 	MaskCopy       = Op{0, m0F, 0, 0x90, 0}
 	MaskTest       = Op{0, m0F, 0, 0x98, 0} // kortestw
-	MaskShiftRight = Op{p66, m0F3A, 0, 0x31, 0}
+	maskShiftRight = Op{p66, m0F3A, 0, 0x31, 0}
 	Deposit        = Op{pF2, m0F38, 1, 0xf5, 0} // pdep
 	ClearLowest    = Op{0, m0F38, 0, 0xf3, 1}   // blsr: reg is 1, and v the destination
 )
@@ -68,17 +66,13 @@ var (
 var (
 	VLoad         = Pair{{pF3, m0F, 0, 0x6f, 0}, {pF3, m0F, 1, 0x6f, 0}}
 	VStore        = Pair{{pF3, m0F, 0, 0x7f, 0}, {pF3, m0F, 1, 0x7f, 0}}
-	VLoadBytes    = Op{pF2, m0F, 0, 0x6f, 0}
-	VStoreBytes   = Op{pF2, m0F, 0, 0x7f, 0}
 	VLoadOne      = Pair{{p66, m0F, 0, 0x6e, 0}, {p66, m0F, 1, 0x6e, 0}} // also from a general register
 	VStoreOne     = Pair{{p66, m0F, 0, 0x7e, 0}, {p66, m0F, 1, 0x7e, 0}} // also to a general register
 	VBroadcast    = Pair{{p66, m0F38, 0, 0x58, 0}, {p66, m0F38, 1, 0x59, 0}}
 	VBroadcastInt = Op{p66, m0F38, 0, 0x7c, 0}
 	VGather       = Pair{{p66, m0F38, 0, 0x90, 0}, {p66, m0F38, 1, 0x90, 0}} // by dword indices
-	VScatter      = Pair{{p66, m0F38, 0, 0xa0, 0}, {p66, m0F38, 1, 0xa0, 0}}
 	VInsert128    = Op{p66, m0F3A, 0, 0x38, 0}
 	VInsert256    = Op{p66, m0F3A, 0, 0x3a, 0}
-	VExtract256   = Op{p66, m0F3A, 0, 0x3b, 0}
 	VBlend        = Pair{{p66, m0F38, 0, 0x64, 0}, {p66, m0F38, 1, 0x64, 0}}
 	VBlendBytes   = Op{p66, m0F38, 0, 0x66, 0}
 	VBlendWords   = Op{p66, m0F38, 1, 0x66, 0}
@@ -159,18 +153,18 @@ const (
 	IsNotEqual, IsGreaterOrEqual, IsGreater = 4, 5, 6
 )
 
-// Immediates of FCompare. All but the last three are false for NaN.
+// Immediates of FCompare. All but the last two are false for NaN.
 const (
-	FEqual, FLess, FLessOrEqual        = 0, 1, 2
-	FGreaterOrEqual, FGreater          = 13, 14
-	FOrdered                           = 7
-	FUnordered, FNotEqual, FNotGreater = 3, 4, 10
+	FEqual, FLess, FLessOrEqual = 0, 1, 2
+	FGreaterOrEqual, FGreater   = 13, 14
+	FOrdered                    = 7
+	FUnordered, FNotEqual       = 3, 4
 )
 
 // Immediates of FClass, FRange, FRound and FMantissa.
 const (
 	ClassZero      = 0x06
-	ClassDenormal  = 0x20
+	ClassTiny      = ClassZero | 0x20 // or denormal
 	RangeMin       = 4
 	RangeMax       = 5
 	RoundNearest   = 8
