@@ -103,7 +103,8 @@ func (o *Optimizer) mayOverlap(f *ir.Func, a, b *ir.Inst) bool {
 	}
 	// Each local argument is an allocation of its own.
 	alone := first.Restrict || first.Space == ir.Local
-	return !(y.Op == ir.OpSymbol && alone || second != nil && (alone || second.Restrict))
+	apart := y.Op == ir.OpSymbol && alone || second != nil && (alone || second.Restrict)
+	return !apart
 }
 
 func accessSize(f *ir.Func, in *ir.Inst) int64 {

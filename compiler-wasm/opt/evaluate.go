@@ -194,7 +194,8 @@ func floatResult(op ir.Op, t ir.Type, x, y, z float64) float64 {
 	case ir.OpFma:
 		if t == ir.F64 {
 			return math.FMA(x, y, z)
-		} else if t == ir.F32 {
+		}
+		if t == ir.F32 {
 			return sumRoundedToOdd(float64(x*y), z)
 		}
 	case ir.OpFMin:

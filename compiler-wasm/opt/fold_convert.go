@@ -18,7 +18,8 @@ func (b *Builder) foldConversion(in, x, y *ir.Inst) ir.Value {
 	case ir.OpBitcast:
 		if x.Op == ir.OpBitcast {
 			return x.Args[0]
-		} else if x.Op == ir.OpPack {
+		}
+		if x.Op == ir.OpPack {
 			return b.pack(t, x.Args[0], x.Args[1])
 		}
 	case ir.OpFConv:
