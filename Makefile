@@ -20,7 +20,7 @@ TEST_PACKAGES := $(DEMO_PACKAGES) binutils clinfo intel-opencl-icd libdrm-dev li
 	libegl-dev libgl1-mesa-dri libgles-dev spirv-headers spirv-tools
 CONFORMANCE_PACKAGES := $(TEST_PACKAGES) clblast-tests clfft-client darktable ffmpeg hashcat python-pyopencl-doc python3-mako \
 	pocl-opencl-icd python3-opencv python3-pytest
-BENCH_PACKAGES := $(DEMO_PACKAGES) intel-opencl-icd pocl-opencl-icd
+BENCH_PACKAGES := $(DEMO_PACKAGES) intel-opencl-icd pocl-opencl-icd python3-pyopencl
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
@@ -57,7 +57,10 @@ bin/compiler.wasm $(WASM) &: .build/linked.wasm $(call sources,host/sandbox/post
 # Go knows best whether the programs are up to date.
 bin/clhost bin/libclhost.so: $(WASM)
 bin/clhost bin/clhost-farm: bin/%: FORCE | build-packages
-	$(call go_build) ./cmd/$*
+	$(CGO) $(call go_build) ./cmd/$*
+
+# Without the C library, the command starts sooner.
+bin/clhost: private CGO := $(if $(TAGS),,CGO_ENABLED=0)
 
 bin/libclhost.so bin/libclhost-sim.so: bin/%.so: FORCE | build-packages
 	$(call go_build,$(GUEST_RUNTIME)) -buildmode=c-shared ./cmd/$*
@@ -89,7 +92,9 @@ lint: test-packages $(GOLANGCI_LINT)
 	go vet ./...
 	$(GOLANGCI_LINT) run
 
-test: test-packages lint all
+test:
+	$(MAKE) -j3 test-packages $(GOLANGCI_LINT) wasm
+	$(MAKE) all lint
 	bin/clhost warm
 	go test -vet=off ./...
 	go test -vet=off -tags wasmtime -run /wasmtime ./host/sandbox

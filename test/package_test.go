@@ -30,7 +30,7 @@ func TestPackagesRunOnTheirOwn(t *testing.T) {
 	assert.Less(t, size, int64(60e6))
 
 	installed := root + "/usr/bin/clhost"
-	assert.Equal(t, root+"/usr/lib/clhost/libclhost.so\n", run(t, installed, "run", "--", "printenv", "OCL_ICD_VENDORS"))
+	assert.Equal(t, root+"/usr/lib/clhost/libclhost.so\n", run(t, installed, "run", "--sim", "cfl", "--", "printenv", "OCL_ICD_VENDORS"))
 	// With no home folder, the caches go to the temporary one.
 	output := run(t, "HOME=/dev/null", "XDG_CACHE_HOME=", "TMPDIR="+t.TempDir(), installed, "run", "--sim", "cfl", "--", buildDemo(t), "../examples", "/dev/null")
 	assert.Contains(t, output, "matches the CPU's")

@@ -41,6 +41,7 @@ Environment:
   CLHOST_FARM=URL    the driver compiles on this farm
   CLHOST_FARM_TOKEN  the farm's token
   CLHOST_DUMP=DIR    write the source, SPIR-V, IR and assembly of each build
+  CLHOST_TRACE=FILE  write one JSON line per command of a simulated batch
   CLHOST_STATS=FILE  write one JSON line per simulated dispatch`,
 		Version:       version,
 		SilenceErrors: true,

@@ -27,7 +27,7 @@ func runCommand() *cobra.Command {
 		Use:   "run [--sim NAME] -- APP [ARG...]",
 		Short: "Run an OpenCL application on clhost",
 		Long: `Run an OpenCL application with clhost as its only platform: on the machine's
-GPU or, where there is none that clhost can use, on a simulated ` + device.Default + `.`,
+GPU or, where it has none from Intel, on a simulated ` + device.Default + `.`,
 		Example: `  clhost run -- clinfo
   clhost run --sim hsw -- python3 saxpy.py
   clhost run --sim skl --driver system -- clinfo`,
@@ -83,7 +83,9 @@ func (f *runFlags) environment() (map[string]string, error) {
 		// The first is for ocl-icd; Khronos's loader needs both.
 		environment := map[string]string{"OCL_ICD_VENDORS": library, "OCL_ICD_FILENAMES": library}
 		if f.sim == "" {
-			f.sim = simulateIfNeeded()
+			if f.sim, err = simulateIfNeeded(); err != nil {
+				return nil, err
+			}
 		}
 		if f.sim != "" {
 			environment[simVariable] = f.sim
@@ -102,15 +104,19 @@ func (f *runFlags) environment() (map[string]string, error) {
 	return nil, fmt.Errorf("--driver takes clhost or system, not %q", f.driver)
 }
 
-// simulateIfNeeded returns no name if the machine has a usable GPU.
-func simulateIfNeeded() string {
-	reason := "no Intel GPU found"
+// simulateIfNeeded returns no name if the machine has a usable GPU. One that
+// is there but unusable is an error, which its owner will want to put right.
+func simulateIfNeeded() (string, error) {
+	var problems []error
 	for _, found := range i915.Discover() {
 		if found.Err == nil {
-			return ""
+			return "", nil
 		}
-		reason = fmt.Sprintf("%s: %v", found.Path, found.Err)
+		problems = append(problems, fmt.Errorf("%s: %w", found.Path, found.Err))
 	}
-	fmt.Fprintf(os.Stderr, "clhost: %s; running on a simulated %s\n", reason, device.Default)
-	return device.Default
+	if problems != nil {
+		return "", fmt.Errorf("%w\nto run on a simulated GPU instead, give --sim %s", errors.Join(problems...), device.Default)
+	}
+	fmt.Fprintf(os.Stderr, "clhost: no Intel GPU found; running on a simulated %s\n", device.Default)
+	return device.Default, nil
 }

@@ -30,6 +30,7 @@ type suite struct {
 
 var suites = []suite{
 	{"compile", "clhost compile against ocloc: whole processes, no cached programs", (*bench).compile},
+	{"build", "clBuildProgram in a warm process, against Intel's driver on the simulated GPU", (*bench).build},
 	{"scale", "time and memory for ten times the source", (*bench).scale},
 	{"farm", "the farm against ocloc on the same cores", (*bench).farm},
 	{"code", "simulated cycles of our code against that of ocloc", (*bench).code},

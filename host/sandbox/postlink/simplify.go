@@ -218,7 +218,7 @@ func (s *simplifier) local(in instruction) {
 		if s.held[in.Arg] == nil {
 			s.held[in.Arg] = &value{}
 		}
-		if v := s.held[in.Arg]; v.kind == constant && s.graph.locals[in.Arg-1] == wasm.I64 {
+		if v := s.held[in.Arg]; v.kind == constant && s.locals[in.Arg-1] == wasm.I64 {
 			s.pushConstant(wasm.I64Const, v.number)
 		} else if v.kind == constant {
 			s.pushConstant(wasm.I32Const, v.number)

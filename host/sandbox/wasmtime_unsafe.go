@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"runtime"
+	"unsafe"
 
 	"github.com/bytecodealliance/wasmtime-go/v44"
 
@@ -17,7 +18,7 @@ func init() { engines["wasmtime"] = newWasmtime }
 // wasmStackBytes fits on any thread that Go starts, and is deeper than the compiler's nesting limits.
 const wasmStackBytes = 1 << 20
 
-// wasmtimeEngine runs the guest faster than wazero does, at the price of cgo and a large library.
+// wasmtimeEngine is the second engine. It needs cgo and adds a large library.
 type wasmtimeEngine struct {
 	engine      *wasmtime.Engine
 	module      *wasmtime.Module
@@ -97,7 +98,8 @@ func (e *wasmtimeEngine) run(system *wasi.System) error {
 	if err != nil {
 		return err
 	}
-	adviseHugePages(instance.GetExport(store, "memory").Memory().UnsafeData(store))
+	// wasmtime has reserved all the addresses that the memory can grow into.
+	adviseHugePages(unsafe.Slice((*byte)(instance.GetExport(store, "memory").Memory().Data(store)), e.memoryBytes))
 	_, err = instance.GetFunc(store, "_start").Call(store)
 	return err
 }
