@@ -158,7 +158,7 @@ func TestNarrowValuesMayHaveUndefinedUpperBytes(t *testing.T) {
 	_, err := r.run(t,
 		send(isa.ByteRead(0, 16, 1), 10, 1, isa.NoReg),
 		inst(isa.Shl, 16, ud(12), ud(1), ud(10)), send(isa.UntypedWrite(0, 16, 1), isa.NoReg, 1, 12),
-		inst(isa.Mul, 16, ud(12), ud(10), ud(10)), send(isa.ByteWrite(0, 16, 1), isa.NoReg, 1, 12),
+		inst(isa.Mul, 16, ud(12), ud(10), ud(10).Neg()), send(isa.ByteWrite(0, 16, 1), isa.NoReg, 1, 12),
 		inst(isa.And, 16, ud(12), ud(10), constant(0xff)), send(isa.UntypedWrite(0, 16, 1), isa.NoReg, 1, 12))
 	require.NoError(t, err)
 	_, err = r.run(t, send(isa.ByteRead(0, 16, 1), 10, 1, isa.NoReg), send(isa.ByteWrite(0, 16, 2), isa.NoReg, 1, 10))

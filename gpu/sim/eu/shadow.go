@@ -100,6 +100,9 @@ func (w *worker) watchArithmetic(t *thread, o *op, mask, unsure uint32) {
 		if o.Op == isa.Sel && o.Cond == isa.CondNone {
 			used = t.predicate(o) ^ -uint32(i)
 		}
+		if o.sources == 2 && i < 2 {
+			w.fetchInts(t, o, &o.src[1-i], &w.raw) // for spread
+		}
 		at := w.locate(t, o, p, 0)
 		for c := range o.n {
 			if mark := extend(le.Uint64(s.regs[at[c]:]), p.typ); mark != 0 && used>>c&1 != 0 {
@@ -150,13 +153,13 @@ func (s *shadow) clearIfDefined(o *op, mask uint32) bool {
 // spread returns the marks that a source's give to a channel's result.
 func (w *worker) spread(t *thread, o *op, source, channel int, mark uint64) uint64 {
 	const whole = ^uint64(0)
-	if o.execType.IsFloat() || o.dst.typ.IsFloat() || o.Has(isa.Saturate) || o.src[source].mod&^complement != 0 {
+	if o.execType.IsFloat() || o.dst.typ.IsFloat() || o.Has(isa.Saturate) || o.src[source].mod&isa.Absolute != 0 {
 		return whole
 	}
-	other := func() int64 {
-		w.fetchInts(t, o, &o.src[1-source], &w.raw)
-		return w.raw[channel]
+	if o.src[source].mod == isa.Negate {
+		mark |= -mark
 	}
+	other := func() int64 { return w.raw[channel] }
 	switch o.Op {
 	case isa.Mov, isa.Not, isa.Xor:
 		return mark
@@ -166,23 +169,22 @@ func (w *worker) spread(t *thread, o *op, source, channel int, mark uint64) uint
 		}
 	case isa.And, isa.Or:
 		// A defined 0 decides an and, and a defined 1 an or.
-		if p := &o.src[1-source]; p.kind == indirect {
-			return mark
-		} else if p.kind != immediate {
-			mark, otherMark := mark, extend(le.Uint64(t.shadow.regs[p.offset(channel):]), p.typ)
-			return mark & (otherMark | (uint64(other()) ^ -uint64(bit(o.Op == isa.Or))))
+		undecided := uint64(other()) ^ -uint64(bit(o.Op == isa.Or))
+		if p := &o.src[1-source]; p.kind != immediate && p.kind != indirect {
+			undecided |= extend(le.Uint64(t.shadow.regs[p.offset(channel):]), p.typ)
 		}
-		return mark & (uint64(other()) ^ -uint64(bit(o.Op == isa.Or)))
-	case isa.Add, isa.Mul, isa.Mad:
+		return mark & undecided
+	case isa.Add, isa.Mul, isa.Mad, isa.Mac:
 		return mark | -mark // carries go upward only
-	case isa.Shl, isa.Shr, isa.Asr:
+	case isa.Shl, isa.Shr, isa.Asr, isa.Rol, isa.Ror:
 		switch {
 		case source == 1:
 			return whole * uint64(bit(mark&uint64(o.shiftMask()) != 0))
 		case o.Op == isa.Shl:
 			return mark << (other() & o.shiftMask())
+		case o.Op == isa.Shr || o.Op == isa.Asr:
+			return uint64(int64(mark) >> (other() & o.shiftMask()))
 		}
-		return uint64(int64(mark) >> (other() & o.shiftMask()))
 	}
 	return whole
 }

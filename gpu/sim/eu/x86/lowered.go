@@ -1,9 +1,6 @@
 package x86
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // Instructions that only lowered code uses.
 var (
@@ -298,69 +295,6 @@ func (l lowerer) integer(op Op, _ Form, _, v Reg, o Operand, imm byte) (pair, bo
 				a, b = b, a
 			}
 			l.choose(d, a, R(b), t2)
-		}), true
-	}
-	return 0, false
-}
-
-func (l lowerer) eachFloat(v float32) Operand { return l.each(uint64(math.Float32bits(v)), 4) }
-
-func (l lowerer) float(op Op, _ Form, reg, v Reg, o Operand, imm byte) (pair, bool) {
-	switch op {
-	case FMulAdd[0], FMulAdd[1], FHorner:
-		old, a, b := l.get(R(reg)), l.get(R(v)), l.get(o)
-		return l.halves(func(d Reg, h int) {
-			l.y(loadVector, d, 0, R(old.half(h)))
-			l.y(op, d, a.half(h), R(b.half(h)))
-		}), true
-	case FRound[0], FRound[1]:
-		return l.unary(o, func(d, a Reg) { l.yImm(op, d, 0, R(a), imm) }), true
-	case FRange[0], FRange[1]: // for operands that are not NaN
-		choice, zeros := FMin.Of(l.size), VOr[0]
-		if imm == RangeMax {
-			choice, zeros = FMax.Of(l.size), VAnd[0]
-		}
-		return l.binary(v, o, func(d, a, b Reg) {
-			l.y(choice, d, a, R(b))
-			l.y(choice, t0, b, R(a))
-			l.y(zeros, d, d, R(t0))
-		}), true
-	case FScale: // for a value near 1, and an exponent of which half is in range
-		return l.binary(v, o, func(d, a, b Reg) {
-			l.y(FToInt[0], t0, 0, R(b))
-			l.shift(VShiftSignedBy[0], t1, t0, 1)
-			l.y(VSub[0], t0, t0, R(t1))
-			for _, exponent := range [...]Reg{t0, t1} {
-				l.shift(VShiftLeftBy[0], exponent, exponent, 23)
-				l.y(VAdd[0], exponent, exponent, l.eachFloat(1))
-				l.y(FMul[0], d, a, R(exponent))
-				a = d
-			}
-		}), true
-	case FNarrow:
-		a, p := l.get(o), l.fresh()
-		l.y(op, p.half(0), 0, R(a.half(0)))
-		l.y(op, t0, 0, R(a.half(1)))
-		l.yImm(VInsert128, p.half(0), p.half(0), R(t0), 1)
-		return p, true
-	case FFromUnsigned[0]:
-		return l.unary(o, func(d, a Reg) {
-			l.shift(VShiftRightBy[0], t0, a, 16)
-			l.y(VAnd[0], d, a, l.each(0xffff, 4))
-			l.y(FFromInt[0], t0, 0, R(t0))
-			l.y(FFromInt[0], d, 0, R(d))
-			l.y(FMulAdd[0], d, t0, l.eachFloat(1<<16))
-		}), true
-	case FToUnsigned[0]: // for positive values; too large a signed conversion gives 1<<31
-		return l.unary(o, func(d, a Reg) {
-			l.y(FToInt[0], d, 0, R(a))
-			l.y(FSub[0], t0, a, l.eachFloat(1<<31))
-			l.y(FToInt[0], t0, 0, R(t0))
-			l.shift(VShiftSignedBy[0], t1, d, 31)
-			l.y(VAnd[0], t0, t0, R(t1))
-			l.yImm(FCompare[0], t1, a, l.eachFloat(1<<32), FGreaterOrEqual)
-			l.y(VOr[0], t0, t0, R(t1))
-			l.y(VOr[0], d, d, R(t0))
 		}), true
 	}
 	return 0, false
