@@ -86,6 +86,9 @@ func (c *Checker) callFunction(pos source.Pos, function ast.SymbolID, args []ast
 		args[i] = c.coerce(args[i], t, passing)
 	}
 	if slices.Contains(args, ast.None) {
+		if !slices.Contains(signature.Params, 0) {
+			c.log.Note(s.Pos, c.quoteName(s.Name)+" declared here")
+		}
 		return ast.None
 	}
 	if signature.Result.Kind() == types.Record && !c.Types.IsComplete(signature.Result) {

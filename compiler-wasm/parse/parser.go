@@ -47,7 +47,9 @@ func Unit(tokens []token.Token, names *token.Names, config check.Config, log *so
 	// translation-unit: external-declaration*
 	for p.kind != token.EOF && !log.Stopped() {
 		start := p.at
-		if !p.accept(token.Semicolon) && !p.pragma() {
+		if p.kind == token.RBrace {
+			p.syntaxError(p.next(), "extraneous closing brace ('}')")
+		} else if !p.accept(token.Semicolon) && !p.pragma() {
 			p.declaration()
 		}
 		p.recover(start)

@@ -156,6 +156,15 @@ func lookupRow(name string) (Function, bool) {
 	return Function{}, false
 }
 
+// EachName visits the names of the functions that are not put together from parts.
+func EachName(visit func(name string)) {
+	for i := range rows {
+		for name, rest := "", rows[i].names; rest != ""; visit(name) {
+			name, rest, _ = strings.Cut(rest, " ")
+		}
+	}
+}
+
 // hasWord reports whether word is among the space-separated words.
 func hasWord(words, word string) bool {
 	for start := 0; start+len(word) <= len(words); start++ {

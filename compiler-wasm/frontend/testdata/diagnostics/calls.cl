@@ -6,6 +6,7 @@ void f(float x, uint u, float4 v, constant float *c, read_only image2d_t in, wri
 {
     one(); // error: too few arguments to function call, expected 1, have 0
     one(v); // error: passing 'float4' to parameter of type 'int'
+    x = nativ_sqrt(x); // error: did you mean 'native_sqrt'?
     x(); // error: is not a function
     u = one; // error: no pointers to functions
     either(1, 1); // error: call to 'either' is ambiguous

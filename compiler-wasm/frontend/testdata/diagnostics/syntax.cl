@@ -20,7 +20,7 @@ void broken(int x)
 }
 
 struct s { int a int b; }; // error: expected ';' after member declaration
-} // error: expected a type
+} // error: extraneous closing brace
 flaot f(void); // error: unknown type name 'flaot'
 g(void); // error: a type specifier is required
 void unclosed(void) { // error: expected '}'
