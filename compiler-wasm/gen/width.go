@@ -15,6 +15,8 @@ import (
 // The SIMD widths. A wider thread hides more latency, but has fewer registers for each lane.
 const (
 	simd8, simd16, simd32 = 8, 16, 32
+	// maxWidestPrivate keeps SIMD32 from doubling a scratch space that is large already.
+	maxWidestPrivate = 4 << 10
 	// maxPrivate is the scratch that one thread can have, less the room for spills.
 	maxPrivate = 2<<20 - alloc.MaxSpillBytes
 )
@@ -98,5 +100,5 @@ func (g *Generator) widths(kernel *ir.Kernel, lowered *lower.Kernel) (widest, na
 // of each other, and its work-groups can fill both.
 func (g *Generator) suitsWidest(kernel *ir.Kernel, lowered *lower.Kernel) bool {
 	size := kernel.RequiredSize
-	return g.device.Gen >= device.Gen8 && !lowered.KnowsLanes && lowered.PrivateBytes == 0 && size[0]*size[1]*size[2]%simd32 == 0
+	return g.device.Gen >= device.Gen8 && !lowered.KnowsLanes && lowered.PrivateBytes <= maxWidestPrivate && size[0]*size[1]*size[2]%simd32 == 0
 }

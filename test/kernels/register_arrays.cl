@@ -13,6 +13,12 @@
     out int => 347 144 422 422 347 435 310 75 377 429 377 313 467 390 429 525 75 208 310 75 429 313 429 429 521 390 525 525
       429 347 88 144 347 310 310 521 347 435 521 467 467 390 429 208 347
     arg int 5
+  launch narrow_elements 45
+    out int => 175310 259360 262073 355336 901950 949992 791316 773378 831024 1877868 1199299 1238530 1161815 1187323 1718582
+      1892448 1610846 1815972 2173168 1900722 1948229 2227942 1790461 1711830 2331035 3212051 2653512 3448078
+      1902230 3740338 3091443 2123498 3526404 1942444 2621817 3117841 635296 741321 901116 473956 1186980 847402
+      1000392 1280804 741685
+    arg int 9
 */
 kernel void sort(global int *out, int n) {
     int i = get_global_id(0), sorted[12];
@@ -43,4 +49,19 @@ kernel void narrow_tables(global int *out, int n) {
     for (int k = 0; k < n; k++)
         x = bytes[x % 19] + words[(x + k) % 3] + 300;
     out[get_global_id(0)] = x;
+}
+
+kernel void narrow_elements(global int *out, int n) {
+    uint i = get_global_id(0), sum = 0;
+    uchar small[13];
+    ushort large[5] = {0};
+    for (int k = 0; k < 13; k++)
+        small[k] = i * k + 7;
+    for (int k = 0; k < n; k++) {
+        sum = (sum * 3 + small[small[k] % 13] + large[(i + k) % 5]) & 0xffffff;
+        small[(i + k) % 13] = sum;
+        small[k] ^= 1;
+        large[sum % 5] = sum;
+    }
+    out[i] = sum;
 }

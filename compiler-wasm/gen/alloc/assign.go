@@ -51,14 +51,10 @@ type file struct {
 	cursor int
 }
 
-// lastReg is left out: a send may not return into r127 when it overlaps its
-// payload, and the thread's last message is built there.
-const lastReg = isa.RegCount - 1
-
 func newFile(rotate bool) file {
 	f := file{free: regSet{^uint64(0), ^uint64(0)}, rotate: rotate}
 	f.take(0, isa.RegBytes)
-	f.take(lastReg*isa.RegBytes, isa.RegBytes)
+	f.take(mach.LastRegister*isa.RegBytes, isa.RegBytes)
 	return f
 }
 
@@ -173,7 +169,7 @@ func (a *Allocator) assign(rotate bool) bool {
 			peak = max(peak, isa.RegCount-f.free.count())
 		}
 		for r := a.ending.head[i]; r != 0; r = a.ending.next[r] {
-			if r != inherited && regs[r].At != lastReg*isa.RegBytes {
+			if r != inherited && regs[r].At != mach.LastRegister*isa.RegBytes {
 				f.release(regs[r].At, regs[r].Bytes)
 			}
 		}

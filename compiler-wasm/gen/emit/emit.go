@@ -105,12 +105,11 @@ func (e *emitter) instruction(in *mach.Inst) {
 		out.Options |= isa.NoCompact
 	case src.Kind == mach.Indirect:
 		e.aim(&out.Src[0], &out)
-	case in.Dst().Kind == mach.Indirect:
-		e.aim(&out.Dst, &out)
-	}
-	if in.Op == isa.Smov {
+	case in.Dst().Kind == mach.Indirect && in.Dst().Stride == 0:
 		e.scatter(&out)
 		return
+	case in.Dst().Kind == mach.Indirect:
+		e.aim(&out.Dst, &out)
 	}
 	e.encode(&out)
 }
@@ -127,14 +126,18 @@ func (e *emitter) aim(side *isa.Operand, move *isa.Inst) {
 	*side, move.Src[1] = isa.At(0, 0, side.Type, region), isa.Operand{}
 }
 
-// scatter writes each channel at its own address. A destination has only one, so each channel takes an instruction.
+// scatter writes each channel at its own address. A destination has only one, so each
+// channel takes an unmasked instruction, and those that do not run write to a spare register.
 func (e *emitter) scatter(move *isa.Inst) {
-	src := move.Src[0]
+	spare := isa.Inst{Op: isa.Mov, ExecSize: move.ExecSize, Options: isa.NoMask, Dst: isa.Address(0, isa.UW).WithStride(1)}
+	spare.Src[0] = isa.Imm(isa.UW, mach.LastRegister*isa.RegBytes)
+	e.encode(&spare)
+	e.aim(&move.Dst, move)
+	src, one := move.Src[0], isa.Inst{Op: isa.Mov, ExecSize: 1, Options: isa.NoMask}
 	for channel := range int(move.ExecSize) {
-		move.Dst = isa.At(channel, 0, move.Dst.Type, isa.Region{H: 1})
-		move.Src[0] = src.Plus(channel * int(src.V) * src.Type.Size()).WithStride(0)
-		move.Src[1] = isa.Imm(isa.UW, 1<<channel)
-		e.encode(move)
+		one.Dst = isa.At(channel, 0, move.Dst.Type, isa.Region{H: 1})
+		one.Src[0] = src.Plus(channel * int(src.V) * src.Type.Size()).WithStride(0)
+		e.encode(&one)
 	}
 }
 
@@ -146,7 +149,7 @@ func (e *emitter) operand(out *isa.Operand, o *mach.Operand) {
 		*out = isa.Imm(o.Type, uint64(o.Offset)<<32|uint64(o.Bits))
 	case mach.SpillSize:
 		*out = isa.Imm(o.Type, uint64(e.p.SpillBytes))
-	case mach.Symbol:
+	case mach.Symbol, mach.Second:
 		*out = isa.Imm(o.Type, 0)
 	case mach.Header:
 		*out = isa.Vector(int(o.Offset), o.Type, int(o.Stride))

@@ -51,12 +51,15 @@ func (s *Selector) index(v ir.Value, in *ir.Inst) {
 	rows, rowBytes := max(int(m.Dwords), 1), 4
 	if array.Table == 0 {
 		rowBytes *= s.p.Width
-	} else if place.Stride = 0; m.Dwords == 0 && m.Bytes < 4 {
-		place.Type = [...]isa.Type{1: isa.UB, 2: isa.UW}[m.Bytes]
+	} else {
+		place.Stride = 0
+	}
+	if m.Dwords == 0 && m.Bytes < 4 {
+		place = place.Part([...]isa.Type{1: isa.UB, 2: isa.UW}[m.Bytes], 0)
 	}
 	offset := s.source(args[lower.Offset])
 	if offset.Kind == mach.Immediate {
-		place, offset = place.Plus(int(offset.Bits)*rowBytes/4), none
+		place, offset = place.Plus(int(offset.Bits/4)*rowBytes+int(offset.Bits%4)), none
 	} else {
 		place, offset = s.aim(place, offset, in)
 	}
@@ -74,7 +77,7 @@ func (s *Selector) index(v ir.Value, in *ir.Inst) {
 		if in.Op == ir.OpScatter {
 			s.writeElement(element, args[lower.FirstData+row], offset)
 		} else {
-			s.emit(isa.Mov, reply.Plus(row*max(int(reply.Stride)*s.p.Width*4, isa.RegBytes)), element, offset)
+			s.indirect(s.inst(isa.Mov, reply.Plus(row*max(int(reply.Stride)*s.p.Width*4, isa.RegBytes)), element, offset))
 		}
 	}
 }
@@ -85,8 +88,14 @@ func (s *Selector) aim(place, offsets mach.Operand, access *ir.Inst) (element, w
 		inMemory := offsets
 		offsets = s.like(offsets, isa.D)
 		s.emit(isa.Shl, offsets, inMemory, dword(int32(bits.TrailingZeros(uint(s.p.Width)))))
-		// A write adds each channel's place in the row by itself.
-		if offsets.Stride != 0 && access.Op == ir.OpGather {
+		if place.Type.Size() < 4 {
+			// The place within the dword must not be scaled.
+			within := s.like(offsets, isa.D)
+			s.emit(isa.And, within, inMemory, dword(3))
+			s.emit(isa.Mul, within, within, mach.Imm(isa.W, uint32(1-s.p.Width)))
+			s.emit(isa.Add, offsets, offsets, within)
+		}
+		if offsets.Stride != 0 {
 			s.emit(isa.Add, offsets, offsets, s.laneOffsets)
 		}
 	}
@@ -97,9 +106,18 @@ func (s *Selector) aim(place, offsets mach.Operand, access *ir.Inst) (element, w
 }
 
 func (s *Selector) writeElement(element mach.Operand, v ir.Value, offsets mach.Operand) {
-	op, src := isa.Mov, s.source(v)
-	if element.Stride == 0 {
-		op, src = isa.Smov, s.inRegister(src)
+	src := s.source(v).As(isa.D)
+	if element.Stride == 0 || element.Type != isa.D {
+		src = s.inRegister(src).Part(element.Type, 0)
 	}
-	s.put(mach.Inst{Op: op, Size: uint8(s.p.Width), Operands: [4]mach.Operand{element, src.As(isa.D), offsets}})
+	s.indirect(mach.Inst{Op: isa.Mov, Size: uint8(s.p.Width), Operands: [4]mach.Operand{element, src, offsets}})
+}
+
+// indirect appends a move that goes by a0, which has only eight addresses on Gen7.
+func (s *Selector) indirect(move mach.Inst) {
+	if s.gen < isa.Gen8 {
+		s.halves(move)
+	} else {
+		s.put(move)
+	}
 }

@@ -134,7 +134,7 @@ func (s *Selector) comparison(in *ir.Inst) mach.Inst {
 		a, b, cond = s.inRegister(b), a, mirrored[cond]
 	}
 	dst := mach.Null(a.Type)
-	if a.Type.Size() < 4 {
+	if a.Type.Size() < 4 && !a.Type.IsFloat() {
 		dst.Type = isa.D
 	}
 	cmp := s.inst(op, dst, a, b)
@@ -154,7 +154,7 @@ func (s *Selector) compareToRegister(v ir.Value, in *ir.Inst) {
 	if s.values[v].deferred == 0 {
 		flag = s.claimFlag(v, dst.Stride != 0)
 	}
-	if cmp.Op == isa.Cmp && cmp.Dst().Type != isa.DF {
+	if cmp.Op == isa.Cmp && cmp.Dst().Type.Size() == 4 {
 		*cmp.Dst() = dst.As(cmp.Dst().Type)
 		s.setFlag(cmp, flag)
 		return
@@ -177,8 +177,9 @@ func (s *Selector) choose(v ir.Value, in *ir.Inst) {
 }
 
 func (s *Selector) pick(dst mach.Operand, p predicate, yes, no mach.Operand) {
-	if dst.Type == isa.F && yes.Mod|no.Mod == 0 {
-		dst.Type, yes.Type, no.Type = isa.D, isa.D, isa.D // so that denormals are never flushed
+	if dst.Type != isa.DF && yes.Mod|no.Mod == 0 {
+		t := s.copyOf(dst, yes).Operands[0].Type // an integer, so that denormals are never flushed
+		dst.Type, yes.Type, no.Type = t, t, t
 	}
 	sel := s.inst(isa.Sel, dst, yes, no)
 	p.apply(&sel)

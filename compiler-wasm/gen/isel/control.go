@@ -111,7 +111,7 @@ func (s *Selector) putWhen(in mach.Inst, when *predicate) {
 func (s *Selector) carrier(phi ir.Value) mach.Operand {
 	value := &s.values[phi]
 	if value.home.Kind != mach.Virtual {
-		value.home = s.temporary(registerTypes[s.f.Insts[phi].Type], !s.flow.Divergent[phi])
+		value.home = s.temporary(s.typeOf(phi), !s.flow.Divergent[phi])
 	}
 	return value.home
 }

@@ -11,15 +11,25 @@ func (s *Selector) convert(v ir.Value, in *ir.Inst) {
 	from := s.f.Insts[x].Type
 	switch in.Op {
 	case ir.OpTrunc, ir.OpBitcast, ir.OpSExt:
-		s.alias(v, s.register(x))
+		// Halves lie packed, and their bits as integers a dword apart.
+		switch src := s.register(x); {
+		case from == ir.F16:
+			s.move(s.result(v), src.As(isa.UW))
+		case in.Type == ir.F16:
+			s.move(s.result(v).As(isa.UW), src.Part(isa.UW, 0))
+		default:
+			s.alias(v, src)
+		}
 	case ir.OpZExt:
 		src := s.register(x)
-		if from == ir.Bool {
-			src = negated(src)
-		} else {
-			src = src.Part(isa.UW, 0)
+		switch {
+		case from == ir.Bool:
+			s.move(s.result(v), negated(src))
+		case s.f.Insts[x].Op == ir.OpBitcast:
+			s.alias(v, src)
+		default:
+			s.move(s.result(v), src.Part(isa.UW, 0))
 		}
-		s.move(s.result(v), src)
 	case ir.OpLow, ir.OpHigh:
 		src := s.register(x).Part(isa.D, int(in.Op-ir.OpLow))
 		s.move(s.result(v), src)
@@ -73,21 +83,23 @@ func (s *Selector) change(dst, src mach.Operand) {
 	}
 }
 
-// changeHalf converts to or from a half, which lives in the low word of a dword.
+// changeHalf converts to or from a half. Before Gen9 the result cannot be packed as it is made.
 func (s *Selector) changeHalf(dst, src mach.Operand) {
-	op, half := isa.Mov, isa.HF
-	if s.gen < isa.Gen8 {
-		op, half = isa.F16to32, isa.W
-		if src.Type == isa.F {
-			op = isa.F32to16
-		}
+	op, target := isa.Mov, dst
+	if src.Type == isa.F && s.gen < isa.Gen9 {
+		target = s.like(dst, isa.D).Part(dst.Type, 0)
 	}
-	if src.Type == isa.F {
-		dst = dst.Part(half, 0)
-	} else {
-		src = src.Part(half, 0)
+	switch {
+	case s.Device.Float16:
+	case src.Type == isa.F:
+		op, target.Type = isa.F32to16, isa.W
+	default:
+		op, src.Type = isa.F16to32, isa.W
 	}
-	s.halves(s.inst(op, dst, src, none))
+	s.halves(s.inst(op, target, src, none))
+	if target.Reg() != dst.Reg() {
+		s.put(s.copyOf(dst, target))
+	}
 }
 
 // insert overwrites a byte or word of a dword. A chain of them shares one copy.

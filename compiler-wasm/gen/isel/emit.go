@@ -11,14 +11,25 @@ var none mach.Operand
 // halfWidth is the lanes of one register of dwords, and of instructions that cannot do more.
 const halfWidth = 8
 
-var registerTypes = [ir.NumTypes]isa.Type{
-	ir.Bool: isa.D, ir.I16: isa.D, ir.I32: isa.D, ir.F16: isa.D, ir.F32: isa.F, ir.F64: isa.DF,
+// typeOf is the type of v's register.
+func (s *Selector) typeOf(v ir.Value) isa.Type {
+	switch t := s.f.Insts[v].Type; {
+	case t == ir.F32:
+		return isa.F
+	case t == ir.F64:
+		return isa.DF
+	case t != ir.F16:
+		return isa.D
+	case s.Device.Float16:
+		return isa.HF
+	}
+	return isa.UW
 }
 
 // temporary is a new register of one element, or of one for each lane.
 func (s *Selector) temporary(t isa.Type, uniform bool) mach.Operand {
 	if uniform {
-		return s.p.NewReg(mach.RegInfo{Bytes: int32(t.Size()), Uniform: true}, t).WithStride(0)
+		return s.p.NewReg(mach.RegInfo{Bytes: int32(max(t.Size(), 4)), Uniform: true}, t).WithStride(0)
 	}
 	return s.p.NewReg(mach.RegInfo{Bytes: int32(max(t.Size()*s.p.Width, isa.RegBytes))}, t)
 }
@@ -35,7 +46,7 @@ func (s *Selector) registers(count int, uniform bool) mach.Operand {
 
 // result makes room for v and says where.
 func (s *Selector) result(v ir.Value) mach.Operand {
-	value, t := &s.values[v], registerTypes[s.f.Insts[v].Type]
+	value, t := &s.values[v], s.typeOf(v)
 	if value.home.Kind == mach.Virtual {
 		value.at = value.home.As(t)
 	} else {
@@ -46,7 +57,7 @@ func (s *Selector) result(v ir.Value) mach.Operand {
 
 // alias says that v is already somewhere.
 func (s *Selector) alias(v ir.Value, at mach.Operand) {
-	s.values[v].at = at.As(registerTypes[s.f.Insts[v].Type])
+	s.values[v].at = at.As(s.typeOf(v))
 }
 
 // put appends an instruction as it is.
@@ -112,6 +123,8 @@ func (s *Selector) copyOf(dst, src mach.Operand) mach.Inst {
 	switch {
 	case src.Type == isa.F && src.Mod == 0:
 		src.Type, dst.Type = isa.D, isa.D
+	case dst.Type.Size() == 2:
+		src.Type, dst.Type = isa.UW, isa.UW
 	case src.Type.IsFloat():
 		dst.Type = src.Type
 	default:
@@ -128,6 +141,8 @@ func negated(o mach.Operand) mach.Operand {
 		o.Mod ^= isa.Negate
 	case o.Type == isa.DF:
 		o.Offset ^= -signBit
+	case o.Type == isa.HF:
+		o.Bits ^= signBit >> 16
 	case o.Type == isa.F:
 		o.Bits ^= signBit
 	default:

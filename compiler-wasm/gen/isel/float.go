@@ -28,7 +28,10 @@ func (s *Selector) float(v ir.Value, in *ir.Inst) {
 // changeSign works on a float's bits, so that it keeps denormals and NaNs as they are.
 func (s *Selector) changeSign(v ir.Value, in *ir.Inst) {
 	src := s.register(in.Args[0])
-	dst := s.result(v)
+	dst, bits, sign := s.result(v), isa.UD, uint32(signBit)
+	if in.Type == ir.F16 {
+		bits, sign = isa.UW, sign>>16
+	}
 	switch {
 	case in.Type == ir.F64 && in.Op == ir.OpFNeg:
 		s.move(dst, negated(src))
@@ -36,9 +39,9 @@ func (s *Selector) changeSign(v ir.Value, in *ir.Inst) {
 		src.Mod = isa.Absolute
 		s.move(dst, src)
 	case in.Op == ir.OpFNeg:
-		s.emit(isa.Xor, dst.As(isa.UD), src.As(isa.UD), mach.Imm(isa.UD, signBit))
+		s.emit(isa.Xor, dst.As(bits), src.As(bits), mach.Imm(bits, sign))
 	default:
-		s.emit(isa.And, dst.As(isa.UD), src.As(isa.UD), mach.Imm(isa.UD, signBit-1))
+		s.emit(isa.And, dst.As(bits), src.As(bits), mach.Imm(bits, sign-1))
 	}
 }
 

@@ -109,7 +109,11 @@ func (s *Selector) integer(v ir.Value, in *ir.Inst) {
 	case ir.OpShrS, ir.OpShrU, ir.OpRotl:
 		s.put(s.formed(v, s.register(x), s.source(y)))
 	case ir.OpMinS, ir.OpMinU, ir.OpMaxS, ir.OpMaxU:
-		a, b := s.ordered(s.source(x), s.source(y))
+		operand := s.word
+		if forms[in.Op].unsigned {
+			operand = s.unsignedWord
+		}
+		a, b := s.ordered(operand(x), operand(y))
 		s.put(s.formed(v, a, b))
 	case ir.OpDivS, ir.OpDivU, ir.OpRemS, ir.OpRemU:
 		s.halves(s.formed(v, s.register(x), s.register(y)))

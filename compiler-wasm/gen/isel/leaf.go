@@ -53,7 +53,7 @@ func (s *Selector) leaf(v ir.Value, in *ir.Inst) {
 // constant builds a scalar from immediates, ahead of the loops around its use.
 func (s *Selector) constant(v ir.Value, in *ir.Inst) {
 	value, start := &s.values[v], len(s.p.Insts)
-	value.at, value.until = s.temporary(registerTypes[in.Type], true), s.position
+	value.at, value.until = s.temporary(s.typeOf(v), true), s.position
 	switch {
 	case in.Op == ir.OpSymbol && in.Type == ir.F64:
 		s.move(value.at.Part(isa.D, 0), symbolHalf(in.Aux, 0))
@@ -137,6 +137,9 @@ func (s *Selector) laneValues() {
 	base := s.result(s.k.PrivateBase)
 	s.emit(isa.Mul, base, stride, lanes)
 	s.emit(isa.Add, base, base, thread.As(isa.D))
+	if s.threadWidth > s.p.Width {
+		s.emit(isa.Add, base, base, mach.Operand{Kind: mach.Second, Type: isa.D, Bits: uint32(s.k.PrivateBytes) * uint32(s.p.Width)})
+	}
 	value := &s.values[s.k.PrivateBase]
 	value.done, value.until = true, math.MaxInt32
 }

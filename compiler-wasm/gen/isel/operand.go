@@ -31,7 +31,7 @@ func (s *Selector) source(v ir.Value) mach.Operand {
 	case in.Op == ir.OpConst && in.Type == ir.Bool:
 		return dword(-int32(in.Aux))
 	case in.Op == ir.OpConst || in.Op == ir.OpUndef:
-		return mach.Imm(registerTypes[in.Type], uint32(in.Aux))
+		return mach.Imm(s.typeOf(v), uint32(in.Aux))
 	case in.Op == ir.OpSystem && ir.SystemValue(in.Aux) == ir.Width:
 		return dword(int32(s.p.Width))
 	}

@@ -52,7 +52,7 @@ func (s *Selector) planPayloads(insts []ir.Value) {
 			payload.Stride = 0
 		}
 		for row, x := range values {
-			for s.f.Insts[x].Op == ir.OpBitcast {
+			for s.f.Insts[x].Op == ir.OpBitcast && s.f.Insts[x].Type.Size() == 4 {
 				x = s.f.Insts[x].Args[0]
 			}
 			def := &s.f.Insts[x]

@@ -122,7 +122,9 @@ func (s *Selector) postpone(v ir.Value, in *ir.Inst) bool {
 
 func (s *Selector) foldable(v ir.Value, in *ir.Inst, uses int32) bool {
 	switch in.Op {
-	case ir.OpFNeg, ir.OpFAbs, ir.OpNot, ir.OpZExt:
+	case ir.OpFNeg, ir.OpFAbs:
+		return s.typeOf(v).IsFloat()
+	case ir.OpNot, ir.OpZExt:
 		return true
 	case ir.OpFMul:
 		return uses == 1 && in.Flags&ir.Contract != 0

@@ -23,11 +23,7 @@ func (s *Selector) shuffle(v ir.Value, in *ir.Inst) {
 	s.emit(isa.Shl, offset, lane, dword(2))
 	s.emit(isa.And, offset, offset, dword(int32(last<<2)))
 	table.Kind, table.Stride = mach.Indirect, 0
-	if move := s.inst(isa.Mov, dst, table, offset.Part(isa.UW, 0)); s.gen < isa.Gen8 {
-		s.halves(move) // a0 has eight addresses
-	} else {
-		s.put(move)
-	}
+	s.indirect(s.inst(isa.Mov, dst, table, offset.Part(isa.UW, 0)))
 }
 
 func (s *Selector) ballot(v ir.Value, in *ir.Inst) {

@@ -35,7 +35,7 @@ type candidate struct {
 
 // chooseArrays picks the arrays, most used first.
 func (l *Lowerer) chooseArrays() {
-	if !l.UseRegisters || l.Device.Gen < device.Gen8 {
+	if !l.UseRegisters {
 		return
 	}
 	candidates := l.findCandidates()
@@ -46,7 +46,7 @@ func (l *Lowerer) chooseArrays() {
 		if in := &l.old.Insts[c.origin]; in.Op == ir.OpSymbol {
 			array.Table, kind = l.Func.Leaf(ir.OpSymbol, ir.F64, in.Aux), 1
 			// Filling a table must cost less than the messages it saves.
-			c.unfit = c.unfit || c.accesses < 2+array.Bytes/(2*TableStep)
+			c.unfit = c.unfit || c.accesses < 2+array.Bytes/(2*TableStep) || l.Device.Gen < device.Gen8
 		}
 		if !c.unfit && array.Bytes <= room[kind] {
 			room[kind] -= array.Bytes
@@ -62,7 +62,7 @@ func (l *Lowerer) sizeOf(origin ir.Value) int64 {
 	in := &l.old.Insts[origin]
 	switch {
 	case in.Op == ir.OpAlloca:
-		return l.old.Slots[in.Aux].Size
+		return (l.old.Slots[in.Aux].Size + dwordBytes - 1) &^ (dwordBytes - 1)
 	case in.Op == ir.OpSymbol && l.Module.Variables[in.Aux].Space == ir.Constant:
 		return l.Module.Variables[in.Aux].Size
 	}
@@ -93,7 +93,7 @@ func (l *Lowerer) findCandidates() (candidates []candidate) {
 		c, moved := &candidates[at], l.accessedType(in).Size()
 		c.accesses += 1 << (3 * min(l.cfg.Depth(in.Block), 3))
 		c.unfit = c.unfit || in.Op == ir.OpAtomic || in.Op == ir.OpStore && !private || moved > size ||
-			in.Access.Align() < min(moved, dwordBytes) || private && (moved < dwordBytes || size%dwordBytes != 0)
+			in.Access.Align() < min(moved, dwordBytes)
 	}
 	return candidates
 }

@@ -1,7 +1,7 @@
 // Package lower rewrites an optimised kernel in the terms of the hardware.
 //
-// Afterwards integers are I32: an I64 is two values, and narrower integers and
-// halves lie in the low bits of one, with anything above. Loads and stores are
+// Afterwards integers are I32: an I64 is two values, and narrower ones
+// lie in the low bits of one, with anything above. Loads and stores are
 // messages to surfaces, and arguments are dwords of the payload. Only the parts
 // that something needs are made, so most 64-bit address arithmetic never is.
 package lower
@@ -184,7 +184,7 @@ func (l *Lowerer) completePhis() {
 }
 
 func loweredType(t ir.Type) ir.Type {
-	if t.IsInt() || t == ir.F16 {
+	if t.IsInt() {
 		return ir.I32
 	}
 	return t

@@ -1,30 +1,47 @@
 package lower
 
 import (
+	"math/bits"
+
 	"clhost/compiler-wasm/ir"
 	"clhost/gpu/device"
 )
 
-const halfSign = 0x8000
-
 // extend makes the bits of x above a narrow type zeros, or copies of its sign.
 func (l *Lowerer) extend(x ir.Value, t ir.Type, signed bool) ir.Value {
 	switch {
-	case t != ir.I8 && t != ir.I16 && t != ir.F16:
+	case t != ir.I8 && t != ir.I16:
 		return x
-	case signed:
-		spare := int64(32 - t.Bits())
-		return l.withConstant(ir.OpShrS, l.withConstant(ir.OpShl, x, spare), spare)
+	case !signed:
+		return l.withConstant(ir.OpAnd, x, int64(t.Mask()))
+	case l.signedBits(x, 3) <= t.Bits():
+		return x
 	}
-	return l.withConstant(ir.OpAnd, x, int64(t.Mask()))
+	spare, skipped := int64(32-t.Bits()), int64(0)
+	if in := &l.Func.Insts[x]; in.Op == ir.OpShrU {
+		if by, constant := l.Func.ConstBits(in.Args[1]); constant && int64(by) <= spare {
+			x, skipped = in.Args[0], int64(by)
+		}
+	}
+	return l.withConstant(ir.OpShrS, l.withConstant(ir.OpShl, x, spare-skipped), spare)
 }
 
-func (l *Lowerer) fromHalf(bits ir.Value) ir.Value {
-	return l.b.Unary(ir.OpFConv, ir.F32, l.b.Unary(ir.OpBitcast, ir.F16, l.b.Unary(ir.OpTrunc, ir.I16, bits)))
-}
-
-func (l *Lowerer) toHalf(x ir.Value) ir.Value {
-	return l.b.Unary(ir.OpZExt, ir.I32, l.b.Unary(ir.OpBitcast, ir.I16, l.b.Unary(ir.OpFConv, ir.F16, x)))
+// signedBits is a width that x is known to fit as a signed number.
+func (l *Lowerer) signedBits(x ir.Value, depth int) uint {
+	switch in := l.Func.Insts[x]; {
+	case in.Op == ir.OpConst:
+		return 1 + uint(bits.Len32(uint32(int32(in.Aux)^int32(in.Aux)>>31)))
+	case depth == 0:
+	case in.Op == ir.OpShrS:
+		if by, constant := l.Func.ConstBits(in.Args[1]); constant {
+			return max(l.signedBits(in.Args[0], depth-1), uint(by%32)+1) - uint(by%32)
+		}
+	case in.Op == ir.OpMinS, in.Op == ir.OpMaxS, in.Op == ir.OpOr, in.Op == ir.OpXor:
+		return max(l.signedBits(in.Args[0], depth-1), l.signedBits(in.Args[1], depth-1))
+	case in.Op == ir.OpSelect:
+		return max(l.signedBits(in.Args[1], depth-1), l.signedBits(in.Args[2], depth-1))
+	}
+	return 32
 }
 
 // narrow lowers an operation whose operands each take one value.
@@ -35,7 +52,7 @@ func (l *Lowerer) narrow(in *ir.Inst) ir.Value {
 		args[k] = l.low(in.Args[k])
 	}
 	switch t := l.old.Insts[in.Args[0]].Type; {
-	case t == ir.F16:
+	case t == ir.F16 && !l.Device.Float16:
 		return l.half(out)
 	case in.Op == ir.OpRotl && (t != ir.I32 || l.Device.Gen < device.Gen11):
 		return l.rotate(args[0], args[1], t)
@@ -73,25 +90,23 @@ func (l *Lowerer) rotate(x, count ir.Value, t ir.Type) ir.Value {
 // half computes in single precision, which is wide enough that rounding twice changes no sum or product.
 func (l *Lowerer) half(in ir.Inst) ir.Value {
 	switch in.Op {
-	case ir.OpFNeg:
-		return l.withConstant(ir.OpXor, in.Args[0], halfSign)
-	case ir.OpFAbs:
-		return l.withConstant(ir.OpAnd, in.Args[0], halfSign-1)
+	case ir.OpFNeg, ir.OpFAbs:
+		return l.b.Emit(in)
 	}
 	for k := range in.Op.Arity() {
-		in.Args[k] = l.fromHalf(in.Args[k])
+		in.Args[k] = l.b.Unary(ir.OpFConv, ir.F32, in.Args[k])
 	}
 	if in.Op.IsCompare() {
 		return l.b.Emit(in)
 	}
 	in.Type = ir.F32
-	return l.toHalf(l.b.Emit(in))
+	return l.b.Unary(ir.OpFConv, ir.F16, l.b.Emit(in))
 }
 
 func (l *Lowerer) convert(v ir.Value, in *ir.Inst) {
 	from, x, out := l.old.Insts[in.Args[0]].Type, l.parts[in.Args[0]], &l.parts[v]
 	switch {
-	case in.Op == ir.OpTrunc, in.Op == ir.OpLow && from == ir.I64, in.Op == ir.OpBitcast && from.Size() == 2:
+	case in.Op == ir.OpTrunc, in.Op == ir.OpLow && from == ir.I64:
 		out[low] = x[low]
 	case in.Op == ir.OpHigh && from == ir.I64:
 		out[low] = x[high]
@@ -104,13 +119,9 @@ func (l *Lowerer) convert(v ir.Value, in *ir.Inst) {
 		}
 	case in.Op == ir.OpPack:
 		l.define(v, x[low], l.low(in.Args[1]))
-	case in.Op == ir.OpBitcast && from.Size() == 8:
+	case in.Op == ir.OpBitcast:
 		first, second := l.dwords(in.Args[0])
 		l.define(v, first, second)
-	case from == ir.F16:
-		out[low] = l.fromHalf(x[low])
-	case in.Type == ir.F16:
-		out[low] = l.toHalf(x[low])
 	default:
 		out[low] = l.b.Unary(in.Op, in.Type, x[low])
 	}
@@ -123,6 +134,8 @@ func (l *Lowerer) define(v, first, second ir.Value) {
 		first = l.pack(first, second)
 	case ir.F32:
 		first = l.b.Unary(ir.OpBitcast, ir.F32, first)
+	case ir.F16:
+		first = l.b.Unary(ir.OpBitcast, ir.F16, l.b.Unary(ir.OpTrunc, ir.I16, first))
 	}
 	l.parts[v][low], l.parts[v][high] = first, second
 }
@@ -135,6 +148,8 @@ func (l *Lowerer) dwords(v ir.Value) (first, second ir.Value) {
 		return l.b.Unary(ir.OpLow, ir.I32, x[low]), l.b.Unary(ir.OpHigh, ir.I32, x[low])
 	case ir.F32:
 		return l.b.Unary(ir.OpBitcast, ir.I32, x[low]), 0
+	case ir.F16:
+		return l.b.Unary(ir.OpZExt, ir.I32, l.b.Unary(ir.OpBitcast, ir.I16, x[low])), 0
 	}
 	return x[low], x[high]
 }

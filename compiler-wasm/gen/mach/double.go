@@ -53,6 +53,8 @@ func (p *Program) appendTwins(unit []Inst, twins uint32) {
 		for k := range in.Operands {
 			if o := &in.Operands[k]; o.Kind >= Virtual && !p.Regs[o.Bits].Uniform {
 				o.Bits += twins
+			} else if o.Kind == Second {
+				o.Kind = Immediate
 			}
 		}
 		if in.Options&isa.NoMask == 0 || in.Dst().Kind == Arch && in.Size > 1 {

@@ -13,6 +13,7 @@ const (
 	Arch      Kind = iota // the architecture register in Bits
 	Immediate             // the constant in Bits, with its high half in Offset
 	SpillSize             // an immediate: the bytes of scratch that spills take
+	Second                // an immediate: 0, but Bits in the second half of a doubled thread
 	Symbol                // an immediate that the loader fills in; Bits is a SymbolHalf, and Offset adds to the address
 	Header                // r0, which is never reused
 	Virtual
@@ -71,7 +72,7 @@ func (o Operand) Part(t isa.Type, index int) Operand {
 
 // From is o starting at a later channel.
 func (o Operand) From(channel int) Operand {
-	if o.Kind == Virtual {
+	if o.Kind >= Virtual {
 		o.Offset += int32(channel * int(o.Stride) * o.Type.Size())
 	}
 	return o

@@ -9,7 +9,7 @@ var R0 = Operand{Kind: Header, Type: isa.UD, Stride: 1}
 func Send(gen isa.Gen, m isa.Message, reply, address, data Operand) Inst {
 	apart := isa.NoReg
 	if data.Kind != Arch {
-		apart = lastRegister
+		apart = LastRegister
 	}
 	model := m.Inst(gen, 0, 0, apart)
 	return Inst{
@@ -18,7 +18,8 @@ func Send(gen isa.Gen, m isa.Message, reply, address, data Operand) Inst {
 	}
 }
 
-const lastRegister = isa.RegCount - 1
+// LastRegister is never allocated. It holds the thread's last message, and until then nothing of value.
+const LastRegister = isa.RegCount - 1
 
 // CopyRegister copies one whole register, whatever the execution mask.
 func CopyRegister(dst, src Operand) Inst {
@@ -27,7 +28,7 @@ func CopyRegister(dst, src Operand) Inst {
 
 // Farewell adds the register from which a thread sends its last message.
 func (p *Program) Farewell() Operand {
-	return p.NewReg(RegInfo{Bytes: isa.RegBytes, At: lastRegister * isa.RegBytes, Uniform: true, Fixed: true}, isa.UD)
+	return p.NewReg(RegInfo{Bytes: isa.RegBytes, At: LastRegister * isa.RegBytes, Uniform: true, Fixed: true}, isa.UD)
 }
 
 // Scalar is an unmasked instruction over one channel.

@@ -25,7 +25,7 @@ func (s *Scheduler) weigh() {
 		for _, v := range f.Blocks[b].Insts {
 			in := &f.Insts[v]
 			owner, weight := v, int32(0)
-			if in.Op == ir.OpExtract || in.Op == ir.OpBitcast {
+			if in.Op == ir.OpExtract || in.Op == ir.OpBitcast && in.Type.Size() == 4 {
 				owner = s.lives[in.Args[0]].owner
 			} else if plan.Divergent[v] {
 				weight = s.weightOf(v, in)
