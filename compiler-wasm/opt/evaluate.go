@@ -4,8 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/x448/float16"
-
+	"clhost/compiler-wasm/ieee"
 	"clhost/compiler-wasm/ir"
 )
 
@@ -125,27 +124,11 @@ func evaluateInteger(op ir.Op, t ir.Type, x, y uint64) (uint64, bool) {
 	return r, true
 }
 
-func floatValue(t ir.Type, x uint64) float64 {
-	switch t {
-	case ir.F16:
-		return float64(float16.Frombits(uint16(x)).Float32())
-	case ir.F32:
-		return float64(math.Float32frombits(uint32(x)))
-	}
-	return math.Float64frombits(x)
-}
+func floatValue(t ir.Type, x uint64) float64 { return ieee.Decode(int(t.Size()), x) }
 
-// floatBits rounds x to type t. Rounding a sum or product twice is harmless, as
-// each type is more than twice as precise as the next smaller.
-func floatBits(t ir.Type, x float64) uint64 {
-	switch t {
-	case ir.F16:
-		return uint64(float16.Fromfloat32(float32(x)).Bits())
-	case ir.F32:
-		return uint64(math.Float32bits(float32(x)))
-	}
-	return math.Float64bits(x)
-}
+// floatBits rounds x to type t. It is harmless that a sum or product was rounded
+// to F64 first, which is more than twice as precise as the other types.
+func floatBits(t ir.Type, x float64) uint64 { return ieee.Encode(int(t.Size()), x) }
 
 var leastNormal = [ir.NumTypes]float64{ir.F16: 0x1p-14, ir.F32: 0x1p-126, ir.F64: 0x1p-1022}
 
