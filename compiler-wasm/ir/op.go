@@ -105,6 +105,8 @@ const (
 
 	OpShuffle // An I32 or F32 value and an I32 lane: the value in that lane of the sub-group.
 	OpBallot  // Bool to I32: a bit for each running lane in which it holds.
+	OpScan    // An I32 or F32 value, its identity and a Const Combination: the inclusive scan over the running lanes.
+	OpReduce  // Like Scan, but every lane gets the total.
 
 	OpSample      // Image, sampler, F32 u, v, r (Undef where unused; an array index follows the last coordinate). Gives four I32 or F32. A literal sampler is a Const of CLK_ bits.
 	OpFetch       // Image, I32 x, y, z: an unfiltered read through the sampler. Gives four I32 or F32.
@@ -255,6 +257,8 @@ var ops = [NumOps]opInfo{
 
 	OpShuffle: {"shuffle", 2, Convergent},
 	OpBallot:  {"ballot", 1, Convergent},
+	OpScan:    {"scan", 3, Convergent},
+	OpReduce:  {"reduce", 3, Convergent},
 
 	OpSample:      {"sample", Variadic, 0},
 	OpFetch:       {"fetch", Variadic, 0},

@@ -48,6 +48,18 @@ const (
 	NumAtomicOps
 )
 
+// Combination says how a Scan or Reduce combines two values.
+type Combination int64
+
+// The combinations. CombineMin and CombineMax are for floats and signed integers.
+const (
+	CombineAdd Combination = iota
+	CombineMin
+	CombineMax
+	CombineMinU
+	CombineMaxU
+)
+
 // Fences is the set of memories that a Fence or Barrier orders.
 type Fences int64
 

@@ -53,6 +53,8 @@ func (f *Func) wellTyped(v Value) bool {
 		return x == I64 && y == t && t.Size() >= 4
 	case OpShuffle:
 		return t.Size() == 4 && x == t && y == I32
+	case OpScan, OpReduce:
+		return t.Size() == 4 && x == t && y == t && z == I32
 	case OpBallot:
 		return t == I32 && x == Bool
 	case OpBranch:
