@@ -169,7 +169,12 @@ func wordOf(o mach.Operand, half int) mach.Operand {
 
 // multiply prefers the multiplier's native 32 by 16 bits, with the word second.
 func (s *Selector) multiply(v, x, y ir.Value) {
-	a, b := s.ordered(s.word(x), s.word(y))
+	a, b := s.word(x), s.word(y)
+	if a.Kind == mach.Immediate && b.Kind == mach.Immediate {
+		s.move(s.result(v), dword(int32(a.Bits*b.Bits))) // one is the width, which no pass before knew
+		return
+	}
+	a, b = s.ordered(a, b)
 	b, narrow := asWord(b)
 	if !narrow && a.Type.Size() == 2 {
 		a, b, narrow = s.inRegister(b), a, true

@@ -131,14 +131,18 @@ func (s *Selector) laneValues() {
 		return
 	}
 	// Private memory follows the spills in the thread's scratch space.
-	thread, stride := s.temporary(isa.UD, true), s.inRegister(dword(int32(s.k.PrivateBytes)))
+	apart := int32(s.k.PrivateBytes)
+	if s.k.Interleaved {
+		apart = 4
+	}
+	thread, stride := s.temporary(isa.UD, true), s.inRegister(dword(apart))
 	s.emit(isa.And, thread, mach.ScratchPointer, mach.Imm(isa.UD, scratchPointerMask))
 	s.emit(isa.Add, thread, thread, mach.Operand{Kind: mach.SpillSize, Type: isa.UD})
 	base := s.result(s.k.PrivateBase)
 	s.emit(isa.Mul, base, stride, lanes)
 	s.emit(isa.Add, base, base, thread.As(isa.D))
 	if s.threadWidth > s.p.Width {
-		s.emit(isa.Add, base, base, mach.Operand{Kind: mach.Second, Type: isa.D, Bits: uint32(s.k.PrivateBytes) * uint32(s.p.Width)})
+		s.emit(isa.Add, base, base, mach.Operand{Kind: mach.Second, Type: isa.D, Bits: uint32(apart) * uint32(s.p.Width)})
 	}
 	value := &s.values[s.k.PrivateBase]
 	value.done, value.until = true, math.MaxInt32

@@ -33,7 +33,7 @@ func (s *Selector) source(v ir.Value) mach.Operand {
 	case in.Op == ir.OpConst || in.Op == ir.OpUndef:
 		return mach.Imm(s.typeOf(v), uint32(in.Aux))
 	case in.Op == ir.OpSystem && ir.SystemValue(in.Aux) == ir.Width:
-		return dword(int32(s.p.Width))
+		return dword(int32(s.threadWidth))
 	}
 	return s.register(v)
 }

@@ -81,6 +81,9 @@ func (l *Lowerer) address(access *ir.Inst, bytes int64) (m Message, operands [Fi
 	case toLocal:
 		m.Surface = isa.SurfaceLocal
 	case toPrivate:
+		if l.Interleaved {
+			start, bytes = l.interleave(l.withConstant(ir.OpAdd, start, bytes), access), 0
+		}
 		start = l.b.Binary(ir.OpAdd, l.system(ir.PrivateBase), start)
 	case toSurface:
 		m.Surface = l.surface(l.origins[pointer])
@@ -98,6 +101,20 @@ func (l *Lowerer) address(access *ir.Inst, bytes int64) (m Message, operands [Fi
 		return m, [FirstData]ir.Value{l.pack(at.low, at.high), rest}
 	}
 	return m, [FirstData]ir.Value{base, l.withConstant(ir.OpAdd, start, bytes)}
+}
+
+func (l *Lowerer) straddlesPrivateDwords(v ir.Value) bool {
+	in := &l.old.Insts[v]
+	return in.Access.Space() == ir.Private && in.Access.Align() < min(l.accessedType(in).Size(), dwordBytes)
+}
+
+// interleave turns an offset into a lane's private memory into one from its first dword.
+func (l *Lowerer) interleave(at ir.Value, access *ir.Inst) ir.Value {
+	if access.Access.Align() >= dwordBytes {
+		return l.b.Binary(ir.OpMul, at, l.system(ir.Width))
+	}
+	row := l.b.Binary(ir.OpMul, l.withConstant(ir.OpAnd, at, -dwordBytes), l.system(ir.Width))
+	return l.b.Binary(ir.OpAdd, row, l.withConstant(ir.OpAnd, at, dwordBytes-1))
 }
 
 // variable gives the parts of the address of one of the module's variables.

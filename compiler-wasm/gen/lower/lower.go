@@ -23,6 +23,9 @@ type Kernel struct {
 	Interface zebin.Kernel
 	// PrivateBytes is the private memory of one work-item.
 	PrivateBytes int64
+	// Interleaved says that private memory lies as a row of lanes for each dword,
+	// so that lanes at one offset share a cache line. Otherwise each lane's bytes are together.
+	Interleaved bool
 	// Lane and PrivateBase are the function's leaves for those system values.
 	Lane, PrivateBase ir.Value
 	UsesFloats        bool
@@ -84,6 +87,7 @@ func (l *Lowerer) Lower(kernel *ir.Kernel, f *ir.Func) (*Kernel, error) {
 	l.arrayOrigins = l.arrayOrigins[:0]
 	l.findNeeds()
 	l.chooseArrays()
+	l.Interleaved = !slices.ContainsFunc(l.accesses, l.straddlesPrivateDwords)
 
 	for range f.Blocks {
 		lowered.NewBlock()

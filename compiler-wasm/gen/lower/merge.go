@@ -103,7 +103,10 @@ func (l *Lowerer) addRun(pieces []piece) int {
 	in := &l.old.Insts[first.v]
 	r := run{pieces: pieces[:1], offset: first.offset, size: first.size, aligned: in.Access.Align() >= dwordBytes}
 	limit, end := int64(dwordBytes), first.size
-	if r.aligned {
+	switch scattered := l.Interleaved && in.Access.Space() == ir.Private; {
+	case scattered && !r.aligned:
+		limit = 0
+	case r.aligned && !scattered:
 		limit = maxRunBytes
 	}
 	for n, p := range pieces[1:] {
@@ -124,17 +127,19 @@ func (l *Lowerer) addRun(pieces []piece) int {
 	return len(r.pieces)
 }
 
-// transfer emits the messages of a run: one, unless eight bytes are unaligned.
+// transfer emits the messages of a run: one, unless eight bytes are unaligned or interleaved.
 func (l *Lowerer) transfer(op ir.Op, r *run) {
 	in := &l.old.Insts[r.pieces[0].v]
 	whole := r.aligned && r.size >= dwordBytes
 	for at := int64(0); at < r.size; {
 		m, address := l.address(in, r.offset+at)
 		size := r.size
+		if !whole || l.Interleaved && l.route(in) == toPrivate {
+			size = min(size, dwordBytes)
+		}
 		if whole {
 			m.Dwords = uint8(size / dwordBytes)
 		} else {
-			size = min(size, dwordBytes)
 			m.Bytes = uint8(size)
 		}
 		if m.InRegisters {
