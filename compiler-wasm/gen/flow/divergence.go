@@ -113,12 +113,12 @@ func (p *Plan) markValues(position int32, b ir.BlockID) {
 		case ir.OpShuffle:
 			p.differs(args[0], position)
 			args = args[1:]
-		case ir.OpBallot:
+		case ir.OpBallot, ir.OpReduce:
 			p.differs(args[0], position)
 			args = nil
 		case ir.OpGather, ir.OpScatter:
 			divergent = divergent || f.Insts[v].Access.Space() == ir.Private
-		case ir.OpExchange, ir.OpSample, ir.OpFetch, ir.OpImageLoad, ir.OpImageStore:
+		case ir.OpScan, ir.OpExchange, ir.OpSample, ir.OpFetch, ir.OpImageLoad, ir.OpImageStore:
 			divergent = true
 		}
 		for _, arg := range args {

@@ -29,14 +29,12 @@ func (s *Selector) combine(v ir.Value, m lower.Message, args []ir.Value) bool {
 	}
 	address, operand := s.source(args[lower.Offset]), s.source(args[lower.FirstData]).As(isa.D)
 	// The registers count as per-lane, so that each half of a doubled thread has its own.
-	payload, terms := s.registers(2, false).As(isa.D), s.temporary(isa.D, false)
-	s.emit(isa.Mov, terms, dword(c.identity), none).Options = isa.NoMask
-	s.move(terms, operand)
+	payload, terms := s.registers(2, false).As(isa.D), s.terms(operand, dword(c.identity))
 	s.move(payload.WithStride(0), address)
 	var reply mach.Operand
 	total := terms
 	if used {
-		s.runningSums(terms)
+		s.scan(terms, &forms[c.op])
 		reply, total = s.registers(1, false).As(isa.D), terms.From(s.p.Width-1)
 	} else {
 		s.reduce(terms, &forms[c.op])
@@ -55,33 +53,4 @@ func (s *Selector) combine(v ir.Value, m lower.Message, args []ir.Value) bool {
 		s.values[v].at = terms
 	}
 	return true
-}
-
-// reduce leaves the combination of all lanes' terms in the first.
-func (s *Selector) reduce(terms mach.Operand, f *form) {
-	if f.unsigned {
-		terms = unsigned(terms)
-	}
-	for lanes := s.p.Width / 2; lanes > 0; lanes /= 2 {
-		step := s.emit(f.op, terms, terms, terms.From(lanes))
-		step.Size, step.Cond, step.Options = uint8(lanes), f.cond, isa.NoMask
-	}
-}
-
-// runningSums adds to each lane's term those of the lanes before it.
-func (s *Selector) runningSums(terms mach.Operand) {
-	add := func(count, to int, toStride uint8, from int, fromStride uint8) {
-		dst := terms.From(to).WithStride(toStride)
-		step := s.emit(isa.Add, dst, dst, terms.From(from).WithStride(fromStride))
-		step.Size, step.Options = uint8(count), isa.NoMask
-	}
-	for first := 0; first < s.p.Width; first += halfWidth {
-		add(4, first+1, 2, first, 2)
-		add(2, first+2, 4, first+1, 4)
-		add(2, first+3, 4, first+1, 4)
-		add(4, first+4, 1, first+3, 0)
-	}
-	if s.p.Width > halfWidth {
-		add(halfWidth, halfWidth, 1, halfWidth-1, 0)
-	}
 }

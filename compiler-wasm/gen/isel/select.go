@@ -180,6 +180,8 @@ func (s *Selector) compute(v ir.Value) {
 		s.extract(v, in)
 	case op == ir.OpShuffle:
 		s.shuffle(v, in)
+	case op == ir.OpScan || op == ir.OpReduce:
+		s.collective(v, in)
 	case op == ir.OpBallot:
 		s.ballot(v, in)
 	case op == ir.OpFence || op == ir.OpBarrier:

@@ -117,7 +117,7 @@ func (l *Lowerer) instruction(v ir.Value) {
 	l.b.Loc = in.Loc
 	l.UsesFloats = l.UsesFloats || in.Op >= ir.OpFAdd && in.Op <= ir.OpPow ||
 		in.Op >= ir.OpFEq && in.Op <= ir.OpFLe || in.Op >= ir.OpFToS && in.Op <= ir.OpFConv
-	l.KnowsLanes = l.KnowsLanes || in.Op == ir.OpShuffle || in.Op == ir.OpBallot
+	l.KnowsLanes = l.KnowsLanes || in.Op >= ir.OpShuffle && in.Op <= ir.OpReduce
 	switch op := in.Op; {
 	case op.Is(ir.Terminator):
 		l.terminator(in)
