@@ -78,6 +78,7 @@ bench-packages:
 	@scripts/need-packages $(BUILD_PACKAGES) $(BENCH_PACKAGES)
 
 bin/demo: examples/demo.c | demo-packages
+	@mkdir -p bin
 	$(CC) -O2 -Wall -o $@ $< -lOpenCL -lm
 
 demo: demo-packages bin/clhost bin/libclhost.so bin/demo

@@ -14,8 +14,8 @@ import (
 //go:embed module
 var embeddedFiles embed.FS
 
-// Guest is a module as the post-link pass packs it: with its code section
-// deflated, since a build needs only its data and the engine's cached code.
+// Guest is a module as the post-link pass packs it: with its code and data
+// deflated, since after the first build both come from the engine's cache.
 type Guest struct {
 	// Packed is read piecemeal.
 	Packed *io.SectionReader
@@ -66,15 +66,18 @@ func OpenGuest(file PackedFile) (*Guest, error) {
 	return nil, errors.New("the module has not been through the post-link pass")
 }
 
+func (g *Guest) read(section wasm.Section) ([]byte, error) {
+	if section.ID.Deflated() {
+		return io.ReadAll(flate.NewReader(io.NewSectionReader(g.Packed, section.Offset, section.Size)))
+	}
+	return section.Read(g.Packed)
+}
+
 // Wasm unpacks the module, giving the bytes of compiler.wasm.
 func (g *Guest) Wasm() ([]byte, error) {
 	module := []byte(wasm.Header)
 	for _, section := range g.sections {
-		var reader io.Reader = io.NewSectionReader(g.Packed, section.Offset, section.Size)
-		if section.ID == wasm.Code {
-			reader = flate.NewReader(reader)
-		}
-		content, err := io.ReadAll(reader)
+		content, err := g.read(section)
 		if err != nil {
 			return nil, err
 		}

@@ -20,7 +20,7 @@ import (
 
 func buildTestGuest(t *testing.T) func() (*Guest, error) {
 	linked, final := filepath.Join(t.TempDir(), "linked.wasm"), filepath.Join(t.TempDir(), "guest.wasm")
-	build := exec.Command("go", "build", "-trimpath", "-buildmode=c-shared", "-o", linked, "./testdata/guest")
+	build := exec.Command("go", "build", "-buildvcs=false", "-trimpath", "-buildmode=c-shared", "-o", linked, "./testdata/guest")
 	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
 	for _, command := range []*exec.Cmd{build, exec.Command("go", "run", "./postlink", linked, final, final+".packed")} {
 		output, err := command.CombinedOutput()

@@ -2,12 +2,13 @@ package sandbox
 
 import (
 	"context"
-	"io"
+	"crypto/sha256"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/experimental"
 
 	"clhost/abi/bytestream"
+	"clhost/host/cache"
 	"clhost/host/sandbox/wasi"
 	"clhost/host/sandbox/wasm"
 )
@@ -27,7 +28,7 @@ type wazeroEngine struct {
 
 func newWazero(guest *Guest, config Config) (engine, error) {
 	e := &wazeroEngine{guest: guest}
-	outline, err := e.outline()
+	outline, err := e.outline(config.Cache)
 	if err != nil {
 		return nil, err
 	}
@@ -45,16 +46,16 @@ func newWazero(guest *Guest, config Config) (engine, error) {
 	return e, wasi.Provide(ctx, e.runtime, e.compiled)
 }
 
-func newRuntime(cache fileCache, memoryBytes uint64) wazero.Runtime {
+func newRuntime(files fileCache, memoryBytes uint64) wazero.Runtime {
 	config := wazero.NewRuntimeConfigCompiler().
-		WithCompilationCache(compilationCache(cache)).
+		WithCompilationCache(compilationCache(files)).
 		WithMemoryLimitPages(uint32(memoryBytes / wasm.PageBytes)).
 		WithDebugInfoEnabled(false)
 	return wazero.NewRuntimeWithConfig(context.Background(), config)
 }
 
-// outline returns the module with bodies that trap, and notes where its data is.
-func (e *wazeroEngine) outline() ([]byte, error) {
+// outline returns the module with bodies that trap, and sets its data aside.
+func (e *wazeroEngine) outline(store *cache.Store) ([]byte, error) {
 	outline := []byte(wasm.Header)
 	var bodies bytestream.Writer
 	for _, section := range e.guest.sections {
@@ -65,7 +66,7 @@ func (e *wazeroEngine) outline() ([]byte, error) {
 			content = bodies
 		case wasm.Data:
 			content = []byte{0}
-			e.segments, err = wasm.Segments(e.guest.Packed, section)
+			err = e.loadData(section, store)
 		default:
 			content, err = section.Read(e.guest.Packed)
 		}
@@ -84,6 +85,19 @@ func (e *wazeroEngine) outline() ([]byte, error) {
 	return outline, nil
 }
 
+func (e *wazeroEngine) loadData(section wasm.Section, store *cache.Store) (err error) {
+	key := sha256.Sum256([]byte("data" + e.guest.ID))
+	data, ok := store.Map(key)
+	if !ok {
+		if data, err = e.guest.read(section); err != nil {
+			return err
+		}
+		store.Put(key, data)
+	}
+	e.segments = wasm.Segments(data)
+	return nil
+}
+
 func (e *wazeroEngine) run(system *wasi.System) error {
 	limits := e.compiled.ExportedMemories()["memory"]
 	maxPages, _ := limits.Max()
@@ -93,9 +107,7 @@ func (e *wazeroEngine) run(system *wasi.System) error {
 	}
 	defer memory.release()
 	for _, s := range e.segments {
-		if _, err := io.ReadFull(io.NewSectionReader(e.guest.Packed, s.Offset, s.Size), memory.bytes[s.Address:][:s.Size]); err != nil {
-			return err
-		}
+		copy(memory.bytes[s.Address:], s.Bytes)
 	}
 	allocator := experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return memory })
 	ctx := wasi.With(experimental.WithMemoryAllocator(context.Background(), allocator), system)

@@ -74,7 +74,7 @@ func pack(file []byte) ([]byte, error) {
 	packed := []byte(wasm.Header)
 	for _, s := range sections {
 		content := file[s.Offset:][:s.Size]
-		if s.ID == wasm.Code {
+		if s.ID.Deflated() {
 			var deflated bytes.Buffer
 			w, _ := flate.NewWriter(&deflated, flate.DefaultCompression) // the level is valid
 			_, _ = w.Write(content)                                      // Close reports it

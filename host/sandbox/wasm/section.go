@@ -37,6 +37,9 @@ const (
 	Data
 )
 
+// Deflated reports whether a packed module has the section compressed: the two large ones, which engines cache.
+func (id SectionID) Deflated() bool { return id == Code || id == Data }
+
 // Extent is a range of the module's file.
 type Extent struct{ Offset, Size int64 }
 
@@ -56,50 +59,35 @@ type Section struct {
 // Segment is a part of the initial memory.
 type Segment struct {
 	Address int64
-	Extent
+	Bytes   []byte
 }
 
 var errMalformed = errors.New("malformed WebAssembly module")
 
-// peek parses a few bytes at offset and returns the offset after them.
-func peek(file io.ReaderAt, offset int64, parse func(r *bytestream.Reader)) (int64, error) {
-	var buffer [32]byte
-	n, _ := file.ReadAt(buffer[:], offset) // a short read shows as r.Failed
-	r := bytestream.Reader{Rest: buffer[:n]}
-	if parse(&r); r.Failed {
-		return 0, errMalformed
-	}
-	return offset + int64(n-len(r.Rest)), nil
-}
-
 // Sections lists a module's sections without reading their content.
-func Sections(file io.ReaderAt, size int64) (sections []Section, err error) {
+func Sections(file io.ReaderAt, size int64) ([]Section, error) {
+	var sections []Section
 	for offset := int64(len(Header)); offset < size; {
-		var s Section
-		s.Offset, err = peek(file, offset, func(r *bytestream.Reader) { s.ID, s.Size = SectionID(r.Byte()), int64(r.Uint()) })
-		if err != nil {
-			return nil, err
+		var header [6]byte
+		n, _ := file.ReadAt(header[:], offset) // a short read shows as r.Failed
+		r := bytestream.Reader{Rest: header[:n]}
+		id, length := SectionID(r.Byte()), int64(r.Uint())
+		if r.Failed {
+			return nil, errMalformed
 		}
-		sections, offset = append(sections, s), s.Offset+s.Size
+		offset += int64(n - len(r.Rest))
+		sections, offset = append(sections, Section{id, Extent{offset, length}}), offset+length
 	}
 	return sections, nil
 }
 
-// Segments lists the segments of a data section without reading their content.
-func Segments(file io.ReaderAt, data Section) ([]Segment, error) {
-	var segments []Segment
-	offset, err := peek(file, data.Offset, func(r *bytestream.Reader) { r.Uint() })
-	for err == nil && offset < data.Offset+data.Size {
-		var s Segment
-		s.Offset, err = peek(file, offset, func(r *bytestream.Reader) {
-			r.Take(2) // memory 0, i32.const
-			s.Address = r.Int()
-			r.Byte() // end
-			s.Size = int64(r.Uint())
-		})
-		segments, offset = append(segments, s), s.Offset+s.Size
-	}
-	return segments, err
+// Segments takes the content of a data section apart.
+func Segments(data []byte) []Segment {
+	r := &bytestream.Reader{Rest: data}
+	return bytestream.List(r, func() Segment {
+		_, address, _ := r.Take(2), r.Int(), r.Byte() // memory 0, i32.const address, end
+		return Segment{address, r.Bytes()}
+	})
 }
 
 // AppendSection appends a section with the given content.
