@@ -6,7 +6,7 @@
 // The sampler works in fixed point with 8 fraction bits, and rounds negative
 // coordinates toward zero. That shows only where the border colour lies beside
 // the image, under CLK_ADDRESS_CLAMP.
-float image_coordinate_f32(float u, int sampler)
+float image_coordinate_f32(float u, int size, int sampler)
 {
     bool bordered = (sampler & ADDRESS_MASK) == CLK_ADDRESS_CLAMP;
     bool linear = sampler & CLK_FILTER_LINEAR;
@@ -14,10 +14,13 @@ float image_coordinate_f32(float u, int sampler)
 
     // Just below zero is outside the image, and must not round to texel 0.
     float outside = -1.0f;
-    // Half a step below the nearest step gives that step whichever way halves go.
-    float snapped = mad(rint(u * WEIGHT_STEPS), 1.0f / WEIGHT_STEPS, -0.5f / WEIGHT_STEPS);
+    // Half a step below the nearest step gives that step whichever way halves go. A
+    // normalised coordinate cannot hit that exactly, so it errs on the sampler's side.
+    float steps = normalised ? WEIGHT_STEPS * size : WEIGHT_STEPS;
+    float step = normalised ? native_recip(steps) : 1.0f / WEIGHT_STEPS;
+    float snapped = (rint(u * steps) - (normalised ? 0.5625f : 0.5f)) * step;
 
-    return bordered && !(linear && normalised) && u < 0.0f ? (linear ? snapped : outside) : u;
+    return bordered && u < 0.0f ? (linear ? snapped : outside) : u;
 }
 
 // Gen7's sampler has no border colour for integer formats, so kernels supply it.

@@ -13,6 +13,11 @@ launch given 2                   # -0.3 is nearest to 51/256 of the way from the
   sampler linear clamp
   in float -0.3 -0.25
   out float => 51 64 within 0.25
+launch given 2                   # the same, normalised
+  image 2d 3x1 R FLOAT in float 256 512 768
+  sampler normalized linear clamp
+  in float -0.1 -0.16666667
+  out float => 51 0 within 0.25
 launch layers 4
   image 1darray 2x3 R SIGNED_INT32 in int 1..6
   out int => 2 2 4 6

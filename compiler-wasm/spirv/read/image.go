@@ -116,7 +116,8 @@ func (r *reader) readSample(in spirv.Inst) {
 		case !isFloat:
 			u = r.emit(ir.OpSToF, ir.F32, u, 0, 0)
 		case i < shapes[t.shape].dimensions && mayBorder:
-			u = r.callScalar("image_coordinate", u, r.emit(ir.OpSamplerBits, ir.I32, sampler, 0, 0))
+			size := r.imageInfo(image, ir.ImageWidth+ir.ImageProperty(i))
+			u = r.callScalar("image_coordinate", u, size, r.emit(ir.OpSamplerBits, ir.I32, sampler, 0, 0))
 		}
 		list[i] = u
 	}
