@@ -27,7 +27,7 @@ func ValidateCode(t Target, code []byte) error {
 	}
 	lands := func(at int) bool { return at >= 0 && at < end && at%CompactBytes == 0 && starts[at/CompactBytes] }
 	_, err = walk(t.Gen, code, &in, func(pc int) error {
-		if in.Op.HasJIP() && in.Op != Calla && !(lands(pc+int(in.JIP)) && lands(pc+int(in.UIP))) {
+		if in.Op.HasJIP() && in.Op != Calla && (!lands(pc+int(in.JIP)) || !lands(pc+int(in.UIP))) {
 			return Error("the branch does not land on an instruction")
 		}
 		return nil
