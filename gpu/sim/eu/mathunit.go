@@ -56,13 +56,14 @@ func boundOf(f isa.MathFunc, g isa.Gen) errorBound {
 }
 
 func (w *worker) mathUnit(o *op, a, b []float64) {
+	bound := boundOf(o.Math, w.config.Target.Gen)
 	for c, x := range a {
 		y := x
 		if o.sources > 1 {
 			y = b[c]
 		}
 		if w.config.Strict {
-			a[c] = erring(o.Math, boundOf(o.Math, w.config.Target.Gen), x, y)
+			a[c] = erring(o.Math, bound, x, y)
 		} else {
 			a[c] = float64(approximate(o.Math, float32(x), float32(y)))
 		}
@@ -83,13 +84,14 @@ func erring(f isa.MathFunc, bound errorBound, x, y float64) float64 {
 	if f == isa.MathLog && x >= 0.5 && x <= 2 {
 		bound.relative, bound.absolute = 0, bound.relative
 	}
-	_, exponent := math.Frexp(exact)
-	reach := math.Ldexp(bound.units, exponent-single.precision) + bound.relative*math.Abs(exact) + bound.absolute
-	const mixer = 0x9e3779b97f4a7c15
-	v := single.round(exact+reach, downward)
-	if (math.Float64bits(x)>>29+math.Float64bits(y)>>29)*mixer>>63 != 0 {
-		v = single.round(exact-reach, upward)
-	}
+	const exponentBits, mixer = 0x7ff << 52, 0x9e3779b97f4a7c15
+	unit := math.Float64frombits(math.Float64bits(exact)&exponentBits) * 0x1p-23
+	sign := 1 - 2*float64((math.Float64bits(x)>>29+math.Float64bits(y)>>29)*mixer>>63)
+	end := exact + sign*(bound.units*unit+bound.relative*math.Abs(exact)+bound.absolute)
+	// Round towards the exact value. The sign is a coin toss, so a branch would be slow.
+	nearest := float32(end)
+	overshoots, outward := bit(sign*float64(nearest) > sign*end), bit(sign*end > 0)
+	v := float64(math.Float32frombits(math.Float32bits(nearest) + overshoots*(1-2*outward)))
 	if bound.absolute != 0 {
 		v = min(max(v, -1), 1)
 	}
