@@ -23,9 +23,10 @@ var (
 
 // exceptions gives the cause of each failure that is expected, by test name: FILE/COMPILER/DRIVER.
 var exceptions = map[string]string{
-	`/calls-struct.cl/intel/`:              "Intel's code passes a struct by value without copying it, so the callee changes the caller's",
-	`/global-offset.cl/intel/`:             "Intel's code indexes registers with get_global_offset's argument, which must give 0 past the last dimension",
-	`/program-scope-arrays.cl/intel/intel`: "Intel's compiler puts a string literal in .data.const.string, which Intel's driver does not give the GPU",
+	`/amdgcn-f16-inline-immediates.cl/intel/`: "Intel's code flushes half denormals under -cl-denorms-are-zero, which covers only float and double",
+	`/calls-struct.cl/intel/`:                 "Intel's code passes a struct by value without copying it, so the callee changes the caller's",
+	`/global-offset.cl/intel/`:                "Intel's code indexes registers with get_global_offset's argument, which must give 0 past the last dimension",
+	`/program-scope-arrays.cl/intel/intel`:    "Intel's compiler puts a string literal in .data.const.string, which Intel's driver does not give the GPU",
 }
 
 // eachPairing builds a source with each compiler, and calls check with each driver.
@@ -58,9 +59,10 @@ func skipUnlessAsked(t *testing.T) {
 }
 
 var (
-	piglitConfig  = regexp.MustCompile(`(?s)/\*!(.*?)!\*/`)
-	piglitOptions = regexp.MustCompile(`(?m)^\s*build_options\s*:([^#\n]*)`)
-	piglitDevice  = regexp.MustCompile(`(?m)^\s*device_regex\s*:`)
+	piglitConfig   = regexp.MustCompile(`(?s)/\*!(.*?)!\*/`)
+	piglitOptions  = regexp.MustCompile(`(?m)^\s*build_options\s*:([^#\n]*)`)
+	piglitVersion2 = regexp.MustCompile(`(?m)^\s*clc_version_min\s*:\s*20`)
+	piglitDevice   = regexp.MustCompile(`(?m)^\s*device_regex\s*:`)
 )
 
 func TestPiglitPairings(t *testing.T) {
@@ -84,6 +86,9 @@ func piglitPairings(t *testing.T, source string) {
 	t.Parallel()
 	if found := piglitOptions.FindSubmatch(config[1]); found != nil {
 		options = strings.TrimSpace(string(found[1]))
+	}
+	if piglitVersion2.Match(config[1]) {
+		options += " -cl-std=CL2.0"
 	}
 	configFile := filepath.Join(t.TempDir(), "config.program_test")
 	require.NoError(t, os.WriteFile(configFile, config[1], 0o600))
