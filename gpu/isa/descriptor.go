@@ -58,7 +58,8 @@ const (
 	maxReplyLength   = 16
 
 	gatewayBarrier = 4
-	spawnerKeepURB = 0x10 // the fixed function, not the thread, frees the payload
+	samplerFlush   = 0x7f << 12 // the last operation in the last SIMD mode
+	spawnerKeepURB = 0x10       // the fixed function, not the thread, frees the payload
 
 	untypedSIMD16, untypedSIMD8 = 1, 2
 	typedLow, typedHigh         = 1, 2
@@ -154,6 +155,8 @@ func (m *Message) function(g Gen) (SFID, uint32) {
 	switch m.Kind {
 	case MsgBarrier:
 		return SFIDGateway, descGatewayOp.place(gatewayBarrier)
+	case MsgSamplerFlush:
+		return SFIDSampler, samplerFlush
 	case MsgEndThread:
 		return SFIDThreadSpawner, spawnerKeepURB
 	case MsgSample:
@@ -244,6 +247,8 @@ func DecodeMessage(g Gen, sfid SFID, desc, exDesc uint32) Message {
 		m.Kind = MsgBarrier
 	case sfid == SFIDThreadSpawner:
 		m.Kind = MsgEndThread
+	case sfid == SFIDSampler && desc&samplerFlush == samplerFlush:
+		m.Kind, m.Return = MsgSamplerFlush, reply > 0
 	case sfid == SFIDSampler:
 		m.decodeSampler(desc, body, reply)
 	case sfid == SFIDDataCache && descScratch.isSet(desc):

@@ -25,7 +25,7 @@ var (
 	messageNames = [...]string{
 		MsgUnknown: "unknown message", MsgUntyped: "untyped", MsgBytes: "byte scattered", MsgScattered: "scattered", MsgBlock: "block",
 		MsgScratch: "scratch", MsgAtomic: "atomic", MsgTyped: "typed", MsgTypedAtomic: "typed atomic", MsgMediaBlock: "media block",
-		MsgFence: "fence", MsgSample: "sampler", MsgBarrier: "barrier", MsgEndThread: "end of thread",
+		MsgFence: "fence", MsgSample: "sampler", MsgSamplerFlush: "sampler flush", MsgBarrier: "barrier", MsgEndThread: "end of thread",
 	}
 )
 
@@ -442,7 +442,7 @@ func (p *printer) describeMessage() {
 	}
 	p.put(m.Kind.String())
 	switch m.Kind {
-	case MsgUnknown, MsgFence, MsgBarrier, MsgEndThread:
+	case MsgUnknown, MsgFence, MsgSamplerFlush, MsgBarrier, MsgEndThread:
 		return
 	case MsgSample, MsgAtomic, MsgTypedAtomic:
 	default:

@@ -61,6 +61,9 @@ const (
 	MsgFence
 	// MsgSample runs the sampler on Params rows of arguments.
 	MsgSample
+	// MsgSamplerFlush makes the sampler see the thread's earlier writes, and then
+	// replies. Its header is a copy of r0.
+	MsgSamplerFlush
 	// MsgBarrier signals arrival at the barrier named by dword 2 of its payload:
 	// r0.2 and [BarrierIDMask]. A Wait on n0 then waits for the others.
 	MsgBarrier
@@ -252,6 +255,9 @@ func SamplerMessage(op SamplerOp, surface, sampler, simd, params int) Message {
 // visible. From Gen11, local memory needs its own: set Surface to SurfaceLocal.
 func Fence() Message { return Message{Kind: MsgFence, Header: true, Return: true} }
 
+// SamplerFlush invalidates the sampler's cache, and replies when it has.
+func SamplerFlush() Message { return Message{Kind: MsgSamplerFlush, Header: true, Return: true} }
+
 // Barrier signals that the thread has reached its group's barrier.
 func Barrier() Message { return Message{Kind: MsgBarrier} }
 
@@ -327,7 +333,7 @@ func (m *Message) Lengths() (address, data, reply int) {
 	case MsgAtomic, MsgTypedAtomic:
 		data = moved * m.Atomic.Operands()
 		fallthrough
-	case MsgFence, MsgBarrier, MsgEndThread:
+	case MsgFence, MsgSamplerFlush, MsgBarrier, MsgEndThread:
 		if m.Return {
 			reply = moved
 		}

@@ -145,7 +145,7 @@ func (v *validator) message(sfid SFID, desc, exDesc uint32) {
 	v.forbid(reply != wantReply && m.Kind != MsgSample, "the reply's length does not suit the message")
 	v.forbid(m.SIMD != 0 && in.ExecSize > m.SIMD && m.Kind != MsgTyped && m.Kind != MsgTypedAtomic, "the send has more channels than its message")
 	switch m.Kind {
-	case MsgBlock, MsgScratch, MsgMediaBlock, MsgFence:
+	case MsgBlock, MsgScratch, MsgMediaBlock, MsgFence, MsgSamplerFlush:
 		v.forbid(!m.Header, "the message needs a header")
 		v.forbid(m.Kind == MsgScratch && m.Count == 3, "a scratch block has 1, 2, 4 or 8 registers")
 	case MsgTyped, MsgTypedAtomic:

@@ -94,7 +94,7 @@ func (w *worker) send(t *thread, o *op) {
 		payload := append(append(w.payload[:0], t.regs[m.firstAt:][:m.firstBytes]...), t.regs[m.secondAt:][:m.secondBytes]...)
 		reply := t.regs[m.replyAt:][:m.replyBytes]
 		switch m.Kind {
-		case isa.MsgEndThread:
+		case isa.MsgEndThread, isa.MsgSamplerFlush: // the simulator has no caches
 		case isa.MsgFence:
 			fence()
 		case isa.MsgBarrier:
