@@ -99,7 +99,7 @@ func (s *Selector) readBlock(v ir.Value, m lower.Message, offset ir.Value) {
 	s.values[v].at = reply
 }
 
-// image emits a sampler or typed message.
+// image emits a typed write or a sampler message. Typed reads know too few formats, so read_write images use the sampler too.
 func (s *Selector) image(v ir.Value, in *ir.Inst) {
 	m, args := lower.MessageOf(in), s.f.Args(v)
 	if m.Row {
@@ -111,9 +111,10 @@ func (s *Selector) image(v ir.Value, in *ir.Inst) {
 	switch {
 	case in.Op == ir.OpSample && s.gen < isa.Gen9:
 		levelAt, op = 0, isa.SampleLOD
-	case in.Op == ir.OpFetch && s.gen < isa.Gen9:
+	case in.Op == ir.OpSample, in.Op == ir.OpImageStore:
+	case s.gen < isa.Gen9:
 		levelAt, op = 1, isa.SampleLoad
-	case in.Op == ir.OpFetch:
+	default:
 		op = isa.SampleLoadLZ
 	}
 	var r request
@@ -123,13 +124,13 @@ func (s *Selector) image(v ir.Value, in *ir.Inst) {
 		}
 		r.add(s.source(x))
 	}
-	if in.Op == ir.OpSample || in.Op == ir.OpFetch {
+	if in.Op != ir.OpImageStore {
 		r.Message, r.addresses = isa.SamplerMessage(op, int(m.Surface), int(m.Sampler), s.p.Width, r.count), r.count
 		// Asking for fewer components takes a header, but saves the reply's registers.
 		r.Channels, r.Header = 1<<m.Dwords-1, m.Dwords < 4
 	} else {
-		r.Message, r.addresses = isa.TypedRead(int(m.Surface), int(m.Coordinates), 4), int(m.Coordinates)
-		r.Write, r.Header = in.Op == ir.OpImageStore, s.gen < isa.Gen9
+		r.Message, r.addresses = isa.TypedWrite(int(m.Surface), int(m.Coordinates), 4), int(m.Coordinates)
+		r.Header = s.gen < isa.Gen9
 	}
 	s.dispatch(v, &r)
 }

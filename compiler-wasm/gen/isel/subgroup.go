@@ -35,37 +35,6 @@ func (s *Selector) ballot(v ir.Value, in *ir.Inst) {
 	s.move(s.result(v), s.spareBits())
 }
 
-// synchronise emits a fence or a barrier.
-func (s *Selector) synchronise(in *ir.Inst) {
-	fences := ir.Fences(in.Aux)
-	if fences&(ir.FenceGlobal|ir.FenceImage) != 0 {
-		s.fence(isa.Fence())
-	}
-	// Before Gen11, local memory serves its messages in order.
-	if fences&ir.FenceLocal != 0 && s.gen >= isa.Gen11 {
-		local := isa.Fence()
-		local.Surface = isa.SurfaceLocal
-		s.fence(local)
-	}
-	if in.Op != ir.OpBarrier {
-		return
-	}
-	id := s.registers(1, true)
-	s.put(mach.Inst{
-		Op: isa.And, Size: halfWidth, Options: isa.NoMask,
-		Operands: [4]mach.Operand{id, header(barrierID), mach.Imm(isa.UD, isa.BarrierIDMask(s.gen))},
-	})
-	s.put(mach.Send(s.gen, isa.Barrier(), none, id, none))
-	s.put(mach.Inst{Op: isa.Wait, Size: 1, Options: isa.NoMask, Operands: [4]mach.Operand{none, mach.ArchReg(isa.RegNotify, 0, isa.UD, 0)}})
-}
-
-// fence waits for the message to complete by reading its reply.
-func (s *Selector) fence(m isa.Message) {
-	reply := s.registers(1, true)
-	s.put(mach.Send(s.gen, m, reply, mach.R0, none))
-	s.put(mach.CopyRegister(mach.Null(isa.UD), reply))
-}
-
 var combiners = [2][ir.CombineMaxU + 1]ir.Op{
 	{ir.CombineAdd: ir.OpAdd, ir.CombineMin: ir.OpMinS, ir.CombineMax: ir.OpMaxS, ir.CombineMinU: ir.OpMinU, ir.CombineMaxU: ir.OpMaxU},
 	{ir.CombineAdd: ir.OpFAdd, ir.CombineMin: ir.OpFMin, ir.CombineMax: ir.OpFMax},

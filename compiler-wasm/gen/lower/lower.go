@@ -30,6 +30,8 @@ type Kernel struct {
 	Lane, PrivateBase ir.Value
 	UsesFloats        bool
 	Arrays            []Array
+	// ReadsWrittenImages says that it has read_write images.
+	ReadsWrittenImages bool
 	// KnowsLanes says that the code depends on which work-items share a thread.
 	KnowsLanes bool
 }

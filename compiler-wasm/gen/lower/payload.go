@@ -53,6 +53,7 @@ func (l *Lowerer) startInterface() {
 		switch arg.Kind {
 		case ir.ArgImage:
 			entry.Space, entry.Access, entry.ImageType = zebin.Image, imageAccesses[arg.Use], imageShapes[arg.Shape].name
+			l.ReadsWrittenImages = l.ReadsWrittenImages || arg.Use == ir.ReadWrite
 			if !l.bind(index, entry) {
 				l.err = Error("more than " + strconv.Itoa(isa.SurfaceCount) + " images")
 			}

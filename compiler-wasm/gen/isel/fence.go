@@ -1,0 +1,57 @@
+package isel
+
+import (
+	"clhost/compiler-wasm/gen/mach"
+	"clhost/compiler-wasm/ir"
+	"clhost/gpu/isa"
+)
+
+// synchronise emits a fence or a barrier.
+func (s *Selector) synchronise(in *ir.Inst) {
+	fences := ir.Fences(in.Aux)
+	global := isa.Fence()
+	if fences&ir.FenceImage != 0 && s.gen >= isa.Gen8 {
+		global.Flush = flushWrittenData
+	}
+	if fences&(ir.FenceGlobal|ir.FenceImage) != 0 {
+		s.fence(global)
+	}
+	// Before Gen11, local memory serves its messages in order.
+	if fences&ir.FenceLocal != 0 && s.gen >= isa.Gen11 {
+		local := isa.Fence()
+		local.Surface = isa.SurfaceLocal
+		s.fence(local)
+	}
+	if in.Op == ir.OpBarrier {
+		s.barrier()
+	}
+	if fences&ir.FenceImage != 0 && s.k.ReadsWrittenImages {
+		flush := s.fence(isa.Fence())
+		flush.SFID, flush.JIP = isa.SFIDSampler, flushSamplerCache
+	}
+}
+
+const (
+	// flushWrittenData has a fence send the data port's writes on to where the sampler reads.
+	flushWrittenData = 0x10
+	// flushSamplerCache is the descriptor of the sampler's message 31: a header, and a register in reply.
+	flushSamplerCache = 0x021ff000
+)
+
+func (s *Selector) barrier() {
+	id := s.registers(1, true)
+	s.put(mach.Inst{
+		Op: isa.And, Size: halfWidth, Options: isa.NoMask,
+		Operands: [4]mach.Operand{id, header(barrierID), mach.Imm(isa.UD, isa.BarrierIDMask(s.gen))},
+	})
+	s.put(mach.Send(s.gen, isa.Barrier(), none, id, none))
+	s.put(mach.Inst{Op: isa.Wait, Size: 1, Options: isa.NoMask, Operands: [4]mach.Operand{none, mach.ArchReg(isa.RegNotify, 0, isa.UD, 0)}})
+}
+
+// fence waits for the message to complete by reading its reply.
+func (s *Selector) fence(m isa.Message) (send *mach.Inst) {
+	reply := s.registers(1, true)
+	s.put(mach.Send(s.gen, m, reply, mach.R0, none))
+	s.put(mach.CopyRegister(mach.Null(isa.UD), reply))
+	return &s.p.Insts[len(s.p.Insts)-2]
+}
