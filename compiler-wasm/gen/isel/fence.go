@@ -26,17 +26,12 @@ func (s *Selector) synchronise(in *ir.Inst) {
 		s.barrier()
 	}
 	if fences&ir.FenceImage != 0 && s.k.ReadsWrittenImages {
-		flush := s.fence(isa.Fence())
-		flush.SFID, flush.JIP = isa.SFIDSampler, flushSamplerCache
+		s.fence(isa.SamplerFlush())
 	}
 }
 
-const (
-	// flushWrittenData has a fence send the data port's writes on to where the sampler reads.
-	flushWrittenData = 0x10
-	// flushSamplerCache is the descriptor of the sampler's message 31: a header, and a register in reply.
-	flushSamplerCache = 0x021ff000
-)
+// flushWrittenData has a fence send the data port's writes on to where the sampler reads.
+const flushWrittenData = 0x10
 
 func (s *Selector) barrier() {
 	id := s.registers(1, true)
@@ -49,9 +44,8 @@ func (s *Selector) barrier() {
 }
 
 // fence waits for the message to complete by reading its reply.
-func (s *Selector) fence(m isa.Message) (send *mach.Inst) {
+func (s *Selector) fence(m isa.Message) {
 	reply := s.registers(1, true)
 	s.put(mach.Send(s.gen, m, reply, mach.R0, none))
 	s.put(mach.CopyRegister(mach.Null(isa.UD), reply))
-	return &s.p.Insts[len(s.p.Insts)-2]
 }
