@@ -100,7 +100,7 @@ func (v *validator) destination(dst *footprint) {
 		size = max(size, 4) // conversions to and from half take a dword a channel
 	}
 	if size > dst.size {
-		v.forbid(step != size, "a destination narrower than the execution type must be strided to that type's size")
+		v.forbid(step != size && (dst.size > 1 || step < size), "a destination narrower than the execution type must be strided to that type's size")
 		slack := 0
 		if dst.size == 1 || v.isMixedFloat() {
 			slack = dst.size

@@ -42,15 +42,19 @@ var errorBounds = [16]errorBound{
 
 type errorBound struct{ units, relative, absolute float64 }
 
-// boundOf tightens two bounds from Gen8. There Intel's conformant driver meets
-// OpenCL's 2 units for rsqrt with the bare instruction, and its 3 for exp with
-// an argument that is already off by one and a half.
+// boundOf tightens bounds from Gen8, to what Intel's conformant library needs. It
+// uses the bare instruction for rsqrt and, with relaxed math, for sin and cos; in
+// exp and relaxed log, its other steps take most of OpenCL's 3 units.
 func boundOf(f isa.MathFunc, g isa.Gen) errorBound {
 	switch {
 	case g >= isa.Gen8 && f == isa.MathRsqrt:
 		return errorBound{units: 2}
 	case g >= isa.Gen8 && f == isa.MathExp:
 		return errorBound{units: 1.5}
+	case g >= isa.Gen8 && f == isa.MathLog:
+		return errorBound{units: 1}
+	case g >= isa.Gen8 && (f == isa.MathSin || f == isa.MathCos):
+		return errorBound{absolute: 0x1p-11}
 	}
 	return errorBounds[f]
 }
@@ -82,7 +86,7 @@ func erring(f isa.MathFunc, bound errorBound, x, y float64) float64 {
 		return exact
 	}
 	if f == isa.MathLog && x >= 0.5 && x <= 2 {
-		bound.relative, bound.absolute = 0, bound.relative
+		bound = errorBound{absolute: errorBounds[f].relative}
 	}
 	const exponentBits, mixer = 0x7ff << 52, 0x9e3779b97f4a7c15
 	unit := math.Float64frombits(math.Float64bits(exact)&exponentBits) * 0x1p-23
