@@ -122,7 +122,7 @@ func (b *batch) configureSpawner(s spawner) {
 	b.pipeControl(command.FlushRenderTarget, command.FlushDepth, command.FlushData)
 	start := commandStart + len(b.commands)
 	p := b.emit(command.VFEState)
-	p.Set(command.VFEMaxThreads, uint64(b.device.EUs*b.device.ThreadSlotsPerEU()-1))
+	p.Set(command.VFEMaxThreads, uint64(b.device.ThreadSlots(b.device.EUs)-1))
 	if b.gen >= device.Gen8 {
 		// The walker's payload passes through one entry that fills the URB.
 		p.Set(command.VFEURBEntries, 1)

@@ -20,8 +20,6 @@ const (
 	MaxSurfaces = 240
 	// MaxScratch is the most scratch space or private memory of a hardware thread.
 	MaxScratch = 2 << 20
-
-	payloadRegisters = 127
 )
 
 // Kernel is a kernel of a loaded program. It is immutable.
@@ -61,7 +59,7 @@ func newKernel(p *Program, z *zebin.Kernel) (*Kernel, error) {
 		what       string
 		need, most int
 	}{
-		{"payload registers", registers, payloadRegisters},
+		{"payload registers", registers, command.MaxPayloadRegisters(p.device.Gen)},
 		{"buffers and images", k.surfaces, MaxSurfaces},
 		{"samplers", k.samplers, MaxSamplers},
 		{"bytes of scratch space a thread", int(z.ScratchBytes()), MaxScratch},

@@ -148,3 +148,11 @@ func MaxCURBE(d *device.Device, m *device.Model) int {
 	}
 	return 2016
 }
+
+// MaxPayloadRegisters returns the most registers that a thread can start with, besides r0.
+func MaxPayloadRegisters(gen device.Gen) int {
+	if gen < gen8 {
+		return 63
+	}
+	return 127
+}

@@ -159,10 +159,13 @@ func (d *Device) ThreadIDs(t Topology) int {
 	return t.EUs() * 8
 }
 
-// ThreadSlotsPerEU is what MEDIA_VFE_STATE counts for each EU. Gen11 has 7 threads and wants 8.
-func (d *Device) ThreadSlotsPerEU() int {
-	if d.Gen == Gen11 {
-		return 8
+// ThreadSlots returns how many threads MEDIA_VFE_STATE may allow on a chip with this many EUs.
+func (d *Device) ThreadSlots(eus int) int {
+	switch {
+	case d.Gen == Gen11: // it has 7 threads an EU, and counts 8
+		return eus * 8
+	case d.Name == "ivb" && eus == 6: // GT1's EUs have 6 threads
+		return eus * 6
 	}
-	return d.ThreadsPerEU
+	return eus * d.ThreadsPerEU
 }

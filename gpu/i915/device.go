@@ -105,7 +105,7 @@ func (d *Device) readTopology() error {
 			smallest = min(smallest, eus)
 		}
 	}
-	d.GroupThreads = min(64, smallest*d.ThreadsPerEU)
+	d.GroupThreads = min(64, smallest*d.ThreadsPerEU, d.ThreadSlots(d.EUs))
 	d.ThreadIDs = d.Device.ThreadIDs(layout)
 	return nil
 }

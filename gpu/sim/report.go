@@ -14,6 +14,21 @@ type Stats struct {
 	eu.Stats
 }
 
+func (s *Stats) add(more eu.Stats) {
+	s.Instructions += more.Instructions
+	s.Messages += more.Messages
+	s.Cycles += more.Cycles
+	if len(s.Profile) != len(more.Profile) {
+		s.Profile = more.Profile
+		return
+	}
+	for i, count := range more.Profile {
+		s.Profile[i].Issued += count.Issued
+		s.Profile[i].Channels += count.Channels
+		s.Profile[i].Cycles += count.Cycles
+	}
+}
+
 // Finding is a mistake in a kernel, with where it happened.
 type Finding struct {
 	eu.Finding

@@ -87,7 +87,7 @@ func (s *streamer) checkOrder(p command.Packet) (err error) {
 		}
 	case command.VFEState:
 		return firstBroken(compute, rule{h.running, "a PIPE_CONTROL must first stall"},
-			rule{int(p.Get(command.VFEMaxThreads)) >= s.model.EUs()*s.device.ThreadSlotsPerEU(), "it allows more threads than the chip has"},
+			rule{int(p.Get(command.VFEMaxThreads)) >= s.device.ThreadSlots(s.model.EUs()), "it allows more threads than the chip has"},
 			rule{p.Get(command.VFEScratchSize) > command.MaxScratchCode(s.device.Gen), "the scratch size is reserved"},
 			rule{p.Has(command.VFEGPGPUMode) && !p.On(command.VFEGPGPUMode), "GPGPU Mode must be set"},
 			rule{s.device.Gen >= device.Gen8 && !p.On(command.VFEURBEntries), "there must be at least one URB entry"},
@@ -150,7 +150,7 @@ func (s *streamer) checkDispatch(p, descriptor, vfe command.Packet) error {
 		rule{p.On(command.WalkerLastThread[1]) || p.On(command.WalkerLastThread[2]), "threads counted in Y or Z are not modelled"},
 		rule{threads != p.Get(command.WalkerLastThread[0])+1, "it and the interface descriptor disagree on a group's threads"},
 		rule{threads > uint64(s.model.EUsPerSubslice*s.device.ThreadsPerEU), "a group has more threads than a subslice"},
-		rule{own+shared > 127, "the payload overflows the register file"},
+		rule{int(own+shared) > command.MaxPayloadRegisters(gen), "a thread's payload is too long"},
 		rule{command.LocalMemoryBytes(gen, localCode) > device.LocalMemorySize, "the local memory size is reserved"},
 		rule{!s.heaps[command.InstructionHeap].set, "STATE_BASE_ADDRESS must first set the instruction heap"},
 	)

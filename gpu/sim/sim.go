@@ -96,7 +96,7 @@ func (g *GPU) threadIDs() int {
 	if g.device.Gen == device.Gen75 {
 		return g.device.ThreadIDs(g.model.Topology)
 	}
-	return g.model.EUs() * g.device.ThreadSlotsPerEU()
+	return g.device.ThreadSlots(g.model.EUs())
 }
 
 type handler struct {

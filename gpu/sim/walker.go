@@ -112,17 +112,23 @@ func (s *streamer) finishWalkers() error {
 	if s.options.Strict {
 		slices.Reverse(walkers)
 	}
-	for _, w := range walkers {
-		if err := s.runWalker(w); err != nil {
+	// Walkers of one kernel with no stall between them are pieces of one dispatch.
+	var total Stats
+	for i, w := range walkers {
+		if err := s.runWalker(w, &total); err != nil {
 			return err
+		}
+		if s.options.Stats != nil && (i+1 == len(walkers) || walkers[i+1].KernelStart != w.KernelStart) {
+			total.Kernel = w.label().Name
+			s.options.Stats(total)
+			total = Stats{}
 		}
 	}
 	return nil
 }
 
-func (s *streamer) runWalker(w *walker) error {
+func (s *streamer) runWalker(w *walker, total *Stats) error {
 	s.current = w
-	var total eu.Stats
 	for _, box := range boxes(s.device.Gen, w.GroupStart, w.GroupEnd) {
 		if box.start[0] >= box.end[0] || box.start[1] >= box.end[1] || box.start[2] >= box.end[2] {
 			continue
@@ -132,17 +138,11 @@ func (s *streamer) runWalker(w *walker) error {
 		if err != nil {
 			return w.explain(err)
 		}
-		total.Instructions += stats.Instructions
-		total.Messages += stats.Messages
-		total.Cycles += stats.Cycles
-		total.Profile = append(total.Profile, stats.Profile...)
+		total.add(stats)
 	}
 	s.hazards.endDispatch()
 	if s.options.Trace != nil {
 		w.surfaces.trace(s.options.Trace)
-	}
-	if s.options.Stats != nil {
-		s.options.Stats(Stats{w.label().Name, total})
 	}
 	return nil
 }

@@ -161,6 +161,11 @@ func TestStatsNameTheKernel(t *testing.T) {
 	require.Len(t, all, 1)
 	assert.Equal(t, "count", all[0].Kernel)
 	assert.Greater(t, all[0].Cycles, all[0].Instructions)
+
+	l.Range = line(4, 3) // two walkers, of one thread each
+	r.run(l)
+	require.Len(t, all, 2)
+	assert.Equal(t, 2*all[0].Instructions, all[1].Instructions)
 }
 
 func BenchmarkLaunch(b *testing.B) {
