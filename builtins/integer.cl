@@ -2,48 +2,54 @@
 
 #include "intrinsics.h"
 
-// What needs no wider type. S and U are the signed and unsigned type of so many bits.
-#define AVERAGES(sign, T, U, bits)                                              \
+// 8 and 16 bits are computed in 32, where nothing overflows.
+#define NARROW_SIGN(sign, T, bits, W, LEAST, MOST)                                             \
+    T sign##_abs_diff_i##bits(T a, T b) { return abs(a - b); }                                 \
+    T sign##_hadd_i##bits(T a, T b) { return (a + b) >> 1; }                                   \
+    T sign##_rhadd_i##bits(T a, T b) { return (a + b + 1) >> 1; }                              \
+    T sign##_add_sat_i##bits(T a, T b) { return clamp((W)a + b, (W)LEAST, (W)MOST); }          \
+    T sign##_sub_sat_i##bits(T a, T b) { return clamp(a - b, LEAST, MOST); }                   \
+    T sign##_mad_sat_i##bits(T a, T b, T c) { return clamp((W)a * b + c, (W)LEAST, (W)MOST); } \
+    T sign##_mul_hi_i##bits(T a, T b) { return (W)a * b >> bits; }                             \
+    T sign##_mad_hi_i##bits(T a, T b, T c) { return ((W)a * b >> bits) + c; }
+
+#define NARROW(S, U, bits, LEAST, MOST)                       \
+    NARROW_SIGN(s, S, bits, int, LEAST, MOST)                 \
+    NARROW_SIGN(u, U, bits, uint, 0, (MOST - LEAST))          \
+    U clz_i##bits(U x) { return clz((uint)x) - (32 - bits); } \
+    U ctz_i##bits(U x) { return ctz((uint)x | 1u << bits); }  \
+    U popcount_i##bits(U x) { return popcount((uint)x); }
+
+NARROW(char, uchar, 8, CHAR_MIN, CHAR_MAX)
+NARROW(short, ushort, 16, SHRT_MIN, SHRT_MAX)
+
+// 32 and 64 bits do without a wider type.
+#define WIDE_SIGN(sign, T, U, bits)                                             \
     U sign##_abs_diff_i##bits(T a, T b) { return (U)max(a, b) - (U)min(a, b); } \
     T sign##_hadd_i##bits(T a, T b) { return (a & b) + ((a ^ b) >> 1); }        \
     T sign##_rhadd_i##bits(T a, T b) { return (a | b) - ((a ^ b) >> 1); }       \
     T sign##_mad_hi_i##bits(T a, T b, T c) { return (U)mul_hi(a, b) + (U)c; }
 
-#define ANY_WIDTH(S, U, bits, LEAST, MOST)                                        \
-    AVERAGES(s, S, U, bits)                                                       \
-    AVERAGES(u, U, U, bits)                                                       \
-    U u_add_sat_i##bits(U a, U b) { return a + min(b, (U)~a); }                   \
-    U u_sub_sat_i##bits(U a, U b) { return a - min(a, b); }                       \
-    S s_add_sat_i##bits(S a, S b) {                                               \
-        return clamp(a, (S)(LEAST - min(b, (S)0)), (S)(MOST - max(b, (S)0))) + b; \
-    }                                                                             \
-    S s_sub_sat_i##bits(S a, S b) {                                               \
-        return clamp(a, (S)(LEAST + max(b, (S)0)), (S)(MOST + min(b, (S)0))) - b; \
-    }
+#define WIDE(S, U, bits, LEAST, MOST)                                                                 \
+    WIDE_SIGN(s, S, U, bits)                                                                          \
+    WIDE_SIGN(u, U, U, bits)                                                                          \
+    U u_add_sat_i##bits(U a, U b) { return a + min(b, ~a); }                                          \
+    U u_sub_sat_i##bits(U a, U b) { return a - min(a, b); }                                           \
+    S s_add_sat_i##bits(S a, S b) { return clamp(a, LEAST - min(b, (S)0), MOST - max(b, (S)0)) + b; } \
+    S s_sub_sat_i##bits(S a, S b) { return clamp(a, LEAST + max(b, (S)0), MOST + min(b, (S)0)) - b; }
 
-// What is computed in WS and WU, which are twice as wide.
-#define WIDENED(S, U, bits, LEAST, MOST, WS, WU)                                                   \
-    WS s_upsample_i##bits(S high, U low) { return (WU)high << bits | low; }                        \
-    WU u_upsample_i##bits(U high, U low) { return (WU)high << bits | low; }                        \
-    S s_mad_sat_i##bits(S a, S b, S c) { return clamp((WS)((WS)a * b + c), (WS)LEAST, (WS)MOST); } \
-    U u_mad_sat_i##bits(U a, U b, U c) { return min((WU)((WU)a * b + c), (WU)(U)-1); }
+WIDE(int, uint, 32, INT_MIN, INT_MAX)
+WIDE(long, ulong, 64, LONG_MIN, LONG_MAX)
 
-#define NARROW(S, U, bits)                                    \
-    U clz_i##bits(U x) { return clz((uint)x) - (32 - bits); } \
-    U ctz_i##bits(U x) { return ctz((uint)x | 1u << bits); }  \
-    U popcount_i##bits(U x) { return popcount((uint)x); }     \
-    S s_mul_hi_i##bits(S a, S b) { return a * b >> bits; }    \
-    U u_mul_hi_i##bits(U a, U b) { return (uint)a * b >> bits; }
+int s_mad_sat_i32(int a, int b, int c) { return clamp((long)a * b + c, (long)INT_MIN, (long)INT_MAX); }
+uint u_mad_sat_i32(uint a, uint b, uint c) { return mul_hi(a, b) ? UINT_MAX : u_add_sat_i32(a * b, c); }
 
-ANY_WIDTH(char, uchar, 8, CHAR_MIN, CHAR_MAX)
-ANY_WIDTH(short, ushort, 16, SHRT_MIN, SHRT_MAX)
-ANY_WIDTH(int, uint, 32, INT_MIN, INT_MAX)
-ANY_WIDTH(long, ulong, 64, LONG_MIN, LONG_MAX)
-WIDENED(char, uchar, 8, CHAR_MIN, CHAR_MAX, short, ushort)
-WIDENED(short, ushort, 16, SHRT_MIN, SHRT_MAX, int, uint)
-WIDENED(int, uint, 32, INT_MIN, INT_MAX, long, ulong)
-NARROW(char, uchar, 8)
-NARROW(short, ushort, 16)
+#define UPSAMPLE(U, bits, Twice)                                                  \
+    Twice s_upsample_i##bits(U high, U low) { return (Twice)high << bits | low; } \
+    Twice u_upsample_i##bits(U high, U low) { return s_upsample_i##bits(high, low); }
+UPSAMPLE(uchar, 8, ushort)
+UPSAMPLE(ushort, 16, uint)
+UPSAMPLE(uint, 32, ulong)
 
 static uint low(ulong x) { return x; }
 static uint high(ulong x) { return x >> 32; }

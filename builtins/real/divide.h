@@ -111,7 +111,7 @@ real F(cbrt)(real x) {
 #if BITS == 64
     y = fma(fma(-(y * y), y, m), slope, y);
 #endif
-    return is_finite_nonzero(m) ? times_sign(y * power_of_two(n), x) : x;
+    return times_sign(is_finite_nonzero(m) ? y * power_of_two(n) : m, x);
 }
 
 real F(hypot)(real x, real y) {

@@ -17,6 +17,5 @@ real F(nextafter)(real x, real y) {
 real F(fract)(real x, private real *whole) {
     *whole = floor(x);
     real fraction = fmin(x - *whole, as_real((ubits)(ONE_BITS - 1)));
-    fraction = fabs(x) == INFINITE ? F(copysign)(0, x) : fraction;
-    return fabs(x) > 0 ? fraction : x;
+    return (x == 0) | (fabs(x) == INFINITE) ? F(copysign)(0, x) : x != x ? x : fraction;
 }

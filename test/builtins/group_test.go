@@ -9,7 +9,7 @@ import (
 // Work-groups here are groupSize items, whose last sub-group is partial at either SIMD width.
 func TestWorkGroupCollectives(t *testing.T) {
 	var probes []probe
-	for _, s := range []scalar{i32, u64, f32, f64} {
+	for _, s := range []scalar{i32, u32, u64, f32, f64} {
 		// Small integers keep floating-point sums exact in any order.
 		values := make([]int64, 3*groupSize)
 		in := make([][3]uint64, len(values))
@@ -32,6 +32,7 @@ func TestWorkGroupCollectives(t *testing.T) {
 		add("work_group_reduce_min(x) + work_group_reduce_max(x)", func(g []int64, _ int) int64 { return slices.Min(g) + slices.Max(g) })
 		add("work_group_scan_exclusive_add(x)", func(g []int64, i int) int64 { return total(g[:i]) })
 		add("work_group_scan_inclusive_max(x)", func(g []int64, i int) int64 { return slices.Max(g[:i+1]) })
+		add("work_group_scan_inclusive_min(x)", func(g []int64, i int) int64 { return slices.Min(g[:i+1]) })
 		add("work_group_broadcast(x, 37)", func(g []int64, _ int) int64 { return g[37] })
 	}
 	for _, width := range []string{"8", "16"} {

@@ -43,6 +43,13 @@ func (f function) takesTwo() bool { return f.takesInt() || strings.Contains(f.ca
 func sweep(t *testing.T, device, options string, s scalar, list []function) {
 	flushed := strings.Contains(options, "-cl-denorms-are-zero")
 	denormal := func(x float64) bool { return flushed && x != 0 && math.Abs(x) < s.smallestNormal() }
+	// Where denormals may be flushed, one may be read as itself or as either zero.
+	readings := func(x float64) []float64 {
+		if denormal(x) {
+			return []float64{x, 0, math.Copysign(0, -1)}
+		}
+		return []float64{x}
+	}
 	var probes []probe
 	for _, f := range list {
 		types := []scalar{s}
@@ -65,10 +72,15 @@ func sweep(t *testing.T, device, options string, s scalar, list []function) {
 			inputs: in,
 			check: func(in [3]uint64, out uint64) string {
 				x, y, got := s.decode(in[0]), types[len(types)-1].decode(in[1]), s.decode(out)
-				if denormal(x) || denormal(y) || got == 0 && denormal(f.rough(x, y)*(1-0x1p-20)) {
-					return ""
+				e := math.Inf(1)
+				for _, x := range readings(x) {
+					for _, y := range readings(y) {
+						if want := f.rough(x, y); got == 0 && (denormal(want*(1-0x1p-20)) || flushed && want == 0) {
+							return ""
+						}
+						e = min(e, f.errorOf(s, x, y, got))
+					}
 				}
-				e := f.errorOf(s, x, y, got)
 				if worst = max(worst, e); e <= bound {
 					return ""
 				}
