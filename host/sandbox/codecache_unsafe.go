@@ -116,7 +116,7 @@ func compileToMachineCode(guest *Guest) ([]byte, error) {
 	}
 	var recorder codeRecorder
 	ctx := experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
-	r := newRuntime(&recorder, maxMemoryBytes)
+	r := newRuntime(&recorder, MaxMemoryBytes)
 	if _, err := r.CompileModule(ctx, file); err != nil {
 		return nil, err
 	}

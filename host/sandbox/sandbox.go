@@ -25,10 +25,12 @@ const (
 )
 
 const (
-	maxMemoryBytes   = 2 << 30
 	maxReplyBytes    = 512 << 20
 	engineCacheBytes = 256 << 20
 )
+
+// MaxMemoryBytes is the highest memory limit: addresses stay below 2³¹.
+const MaxMemoryBytes = 2<<30 - 1<<20
 
 // Config sets up a Sandbox. Its zero value is usable.
 type Config struct {
@@ -74,7 +76,7 @@ func New(config Config) *Sandbox { return NewFor(config, Embedded) }
 func NewFor(config Config, guest func() (*Guest, error)) *Sandbox {
 	config.Engine = cmp.Or(config.Engine, "wazero")
 	config.Timeout = cmp.Or(config.Timeout, DefaultTimeout)
-	config.MemoryBytes = min(cmp.Or(config.MemoryBytes, DefaultMemoryBytes), maxMemoryBytes)
+	config.MemoryBytes = min(cmp.Or(config.MemoryBytes, DefaultMemoryBytes), MaxMemoryBytes)
 	return &Sandbox{config: config, engine: sync.OnceValues(func() (engine, error) {
 		load := engines[config.Engine]
 		if load == nil && config.Engine == "wasmtime" {

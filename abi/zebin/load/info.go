@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"clhost/abi/zebin"
 )
 
@@ -41,7 +39,7 @@ func readInfo(text []byte) ([]zebin.Kernel, error) {
 			} `yaml:"args_info"`
 		} `yaml:"kernels_misc_info"`
 	}
-	if err := yaml.Unmarshal(text, &info); err != nil {
+	if err := decodeYAML(text, &info); err != nil {
 		return nil, fmt.Errorf("section %s: %w", zebin.InfoSection, err)
 	}
 	if !strings.HasPrefix(info.Version, "1.") {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -66,6 +67,19 @@ func TestRefusals(t *testing.T) {
 		p := sample()
 		damage(p, &p.Kernels[0])
 		_, err := Program(zebin.Write(p))
+		assert.ErrorContains(t, err, message)
+	}
+}
+
+func TestCostlyMetadataIsRefused(t *testing.T) {
+	for text, message := range map[string]string{
+		strings.Repeat("a: 1\n", 50_000): "too many keys",
+		"a: 1\na: 2":                     "repeated key",
+		"a: &x [1]\nkernels: *x":         "alias",
+		"kernels: [" + strings.Repeat("1,", maxEntries) + "]": "limit",
+		"kernels: [1, 2]": "cannot unmarshal",
+	} {
+		_, err := readInfo([]byte(text))
 		assert.ErrorContains(t, err, message)
 	}
 }

@@ -21,6 +21,9 @@ import (
 	"clhost/host/sandbox"
 )
 
+// minMemoryMiB leaves the compiler room to reach its first collection.
+const minMemoryMiB = 128
+
 // Service is one process's part of a farm.
 type Service struct {
 	// URL is where the API listens, if it does.
@@ -39,6 +42,9 @@ type Service struct {
 
 // Run serves until ctx ends, and then finishes the jobs in hand.
 func Run(ctx context.Context, config farm.Config, guest *sandbox.Guest, log *slog.Logger) error {
+	if config.MemoryMiB < minMemoryMiB || config.MemoryMiB > sandbox.MaxMemoryBytes>>20 {
+		return fmt.Errorf("the memory limit must be from %d to %d MiB", minMemoryMiB, sandbox.MaxMemoryBytes>>20)
+	}
 	config.Compiler = guest.ID
 	limits := sandbox.UserConfig()
 	limits.Timeout, limits.MemoryBytes = config.Timeout, config.MemoryMiB<<20
