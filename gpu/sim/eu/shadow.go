@@ -244,7 +244,8 @@ func (w *worker) watchElement(t *thread, o *op, channel int, address uint64, mem
 	var marks []byte
 	if m.Write || m.Kind == isa.MsgAtomic && m.Atomic.Operands() > 0 {
 		marks = w.payloadMarks[m.data+at:][:len(memory)]
-		if kept == nil && !m.isLocal() && m.Kind != isa.MsgScratch && !isClear(marks) {
+		// Block messages save whole registers, whatever is in them.
+		if kept == nil && !m.isLocal() && m.SIMD != 0 && !isClear(marks) {
 			w.undefined(t, o, channel, "reaches memory")
 		}
 	}
