@@ -216,7 +216,6 @@ func linkRequest(objects []object, options string) abi.Request {
 		{"-cl-uniform-work-group-size", false, func(o abi.Options) bool { return o.UniformWorkGroupSize }},
 		{"-cl-fp32-correctly-rounded-divide-sqrt", false, func(o abi.Options) bool { return o.CorrectlyRoundedDivideSqrt }},
 		{"-cl-opt-disable", false, func(o abi.Options) bool { return o.OptDisable }},
-		{"-cl-intel-greater-than-4GB-buffer-required", false, func(o abi.Options) bool { return o.LargeBuffers }},
 		{"-cl-denorms-are-zero", true, func(o abi.Options) bool { return o.DenormsAreZero }},
 		{"-cl-mad-enable", true, func(o abi.Options) bool { return o.MadEnable }},
 		{"-cl-fast-relaxed-math", true, func(o abi.Options) bool { return o.FastRelaxedMath }},

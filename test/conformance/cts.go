@@ -72,8 +72,11 @@ func (v verdicts) ofProcess(ok, summarised bool) verdicts {
 	for _, result := range v {
 		explained = explained || result == failed && summarised
 	}
-	if len(v) == 0 || !ok && !explained {
-		v[""] = whole(ok)[""]
+	switch {
+	case !ok && !explained:
+		v[""] = failed
+	case len(v) == 0: // the program found nothing to test on this device
+		v[""] = skipped
 	}
 	return v
 }
