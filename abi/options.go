@@ -36,8 +36,6 @@ type Options struct {
 	WarningsAreErrors          bool
 	KernelArgInfo              bool
 	Debug                      bool
-	// LargeBuffers is -cl-intel-greater-than-4GB-buffer-required.
-	LargeBuffers bool
 
 	CreateLibrary     bool
 	EnableLinkOptions bool
@@ -126,14 +124,13 @@ func (o *Options) setCommon(word string) bool {
 		o.KernelArgInfo = true
 	case "-g", "-gline-tables-only":
 		o.Debug = true
-	case "-cl-intel-greater-than-4GB-buffer-required":
-		o.LargeBuffers = true
 	case "-clhost-simd=8":
 		o.SIMD = 8
 	case "-clhost-simd=16":
 		o.SIMD = 16
 	default:
-		return false
+		// Applications pass hints for Intel's compiler, none of which changes a result.
+		return strings.HasPrefix(word, "-cl-intel-") || strings.HasPrefix(word, "-ze-")
 	}
 	return true
 }
@@ -149,8 +146,7 @@ func (o *Options) setCompile(word string) bool {
 		o.WarningsAreErrors = true
 	case "-cl-strict-aliasing", "-O1", "-O2", "-O3":
 	default:
-		// Applications pass other compilers' warning switches and tuning hints, none of which changes a result.
-		return strings.HasPrefix(word, "-W") || strings.HasPrefix(word, "-cl-intel-") || strings.HasPrefix(word, "-ze-")
+		return strings.HasPrefix(word, "-W") // other compilers' warning switches
 	}
 	return true
 }
