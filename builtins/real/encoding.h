@@ -7,11 +7,14 @@ real JOIN(nan_i, BITS)(ubits code) {
 
 real F(copysign)(real x, real y) { return as_real((ubits)((as_ubits(x) & ~SIGN_BIT) | (as_ubits(y) & SIGN_BIT))); }
 
+// An integer that orders as x does, whether or not denormals are flushed.
+static ubits rank(real x) { return as_ubits(x) & SIGN_BIT ? -as_ubits(x) : as_ubits(x) | SIGN_BIT; }
+
 real F(nextafter)(real x, real y) {
-    ubits bits = as_ubits(x);
-    ubits next = (x < y) == (x > 0) ? bits + 1 : bits - 1;
-    next = x == 0 ? (as_ubits(y) & SIGN_BIT) | 1 : next;
-    return isunordered(x, y) ? x + y : x == y ? y : as_real(next);
+    ubits from = rank(x), to = rank(y), zero = SIGN_BIT;
+    ubits next = (from < to) == (from > zero) ? as_ubits(x) + 1 : as_ubits(x) - 1;
+    next = from == to ? as_ubits(y) : from == zero ? (as_ubits(y) & SIGN_BIT) | 1 : next;
+    return isunordered(x, y) ? x + y : as_real(next);
 }
 
 real F(fract)(real x, private real *whole) {

@@ -201,3 +201,28 @@ func TestSoftDoubles(t *testing.T) {
 		}),
 	})
 }
+
+func TestNextAfter(t *testing.T) {
+	var probes []probe
+	for _, s := range []scalar{f16, f32, f64} {
+		probes = append(probes, probe{
+			name:   s.name,
+			code:   fmt.Sprintf("%s y = nextafter(%s, %s); result = isnan(y) ? 0 : %s;", s.name, s.load("a"), s.load("b"), s.store("y")),
+			inputs: inputs(100, s, s),
+			check: equals(func(in [3]uint64) uint64 {
+				switch x, y := s.decode(in[0]), s.decode(in[1]); {
+				case math.IsNaN(x) || math.IsNaN(y):
+					return 0
+				case x == y:
+					return in[1]
+				case x == 0:
+					return s.encode(math.Copysign(s.decode(1), y))
+				case (x < y) == (x > 0):
+					return in[0] + 1
+				}
+				return in[0] - 1
+			}),
+		})
+	}
+	runProbes(t, *model, "-cl-denorms-are-zero", probes)
+}

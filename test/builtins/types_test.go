@@ -109,7 +109,7 @@ func (s scalar) edges() []uint64 {
 		return []uint64{0, 1, 2, 3, s.mask() / 2, s.mask()/2 + 1, s.mask()/2 + 2, s.mask() - 1, s.mask(), 1 << (s.bits / 2), 1<<(s.bits/2) - 1}
 	}
 	list := []uint64{s.encode(math.NaN())}
-	for _, x := range []float64{0, s.decode(1), s.smallestNormal(), 0.5, 1, 1.5, 2, 3, math.Ldexp(1, s.precision), s.largest(), math.Inf(1)} {
+	for _, x := range []float64{0, s.decode(1), s.smallestNormal() - s.decode(1), s.smallestNormal(), 0.5, 1, 1.5, 2, 3, math.Ldexp(1, s.precision), s.largest(), math.Inf(1)} {
 		list = append(list, s.encode(x), s.encode(-x))
 	}
 	return list
