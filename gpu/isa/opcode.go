@@ -3,9 +3,9 @@ package isa
 // Opcode is an operation. Its value is the hardware's, except for Dim.
 type Opcode uint8
 
-// The operations. Mad computes Src[0] + Src[1]*Src[2]. If and a forward Goto
-// send away the channels whose predicate is false; the other branches, those
-// whose predicate is true. On Gen11, Mach without AccWrite gives the low dword.
+// The operations. Mad computes Src[0] + Src[1]*Src[2]. Branches send away the
+// channels whose predicate is true, but see [Opcode.JumpsOnFalse]. On Gen11, Mach
+// without AccWrite gives the low dword.
 const (
 	Illegal Opcode = 0x00
 	Mov     Opcode = 0x01
@@ -207,6 +207,10 @@ func (op Opcode) On(g Gen) bool {
 
 // IsBranch reports whether the operation is flow control.
 func (op Opcode) IsBranch() bool { return op.is(branch) }
+
+// JumpsOnFalse reports whether a forward branch sends away the channels whose
+// predicate is false. Goto does on Gen8 and Gen9, and no longer on Gen11.
+func (op Opcode) JumpsOnFalse(g Gen) bool { return op == If || op == Goto && g < Gen11 }
 
 // IsSend reports whether the operation sends a message.
 func (op Opcode) IsSend() bool { return op.is(message) }

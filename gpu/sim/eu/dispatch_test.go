@@ -38,40 +38,45 @@ func TestDivergentControlFlow(t *testing.T) {
 	for name, c := range map[string]struct {
 		program []isa.Inst
 		want    []uint32
+		gen     isa.Gen
 	}{
 		"if and else": {
 			[]isa.Inst{below(2), when(branch(isa.If, 3, 4)), increase(1), branch(isa.Else, 2, 2), increase(2), branch(isa.Endif, 1, 0)},
-			[]uint32{1, 1, 2, 2},
+			[]uint32{1, 1, 2, 2}, isa.Gen9,
 		},
 		"goto sends the false channels away": {
 			[]isa.Inst{below(2), when(branch(isa.Goto, 2, 2)), increase(1), branch(isa.Join, 1, 0), increase(10)},
-			[]uint32{11, 11, 10, 10},
+			[]uint32{11, 11, 10, 10}, isa.Gen9,
+		},
+		"goto on Gen11 sends the true ones": {
+			[]isa.Inst{below(2), when(branch(isa.Goto, 2, 2)), increase(1), branch(isa.Join, 1, 0), increase(10)},
+			[]uint32{10, 10, 11, 11}, isa.Gen11,
 		},
 		"halt sends the true ones": {
 			[]isa.Inst{below(2), when(branch(isa.Halt, 2, 2)), increase(1), increase(10)},
-			[]uint32{10, 10, 11, 11},
+			[]uint32{10, 10, 11, 11}, isa.Gen9,
 		},
 		"while": {
 			[]isa.Inst{increase(1), testing16(isa.CondLT, ud(10), ud(1)), when(branch(isa.While, -2, 0))},
-			[]uint32{1, 1, 2, 3},
+			[]uint32{1, 1, 2, 3}, isa.Gen9,
 		},
 		"break leaves and cont repeats": {
 			[]isa.Inst{
 				increase(1), testing16(isa.CondGT, ud(10), constant(3)), when(branch(isa.Break, 4, 4)),
 				below(2), when(branch(isa.Cont, 2, 2)), increase(10), branch(isa.While, -6, 0),
 			},
-			[]uint32{4, 4, 12, 12},
+			[]uint32{4, 4, 12, 12}, isa.Gen9,
 		},
 		"call and early return": {
 			[]isa.Inst{
 				below(3), when(isa.Inst{Op: isa.Call, ExecSize: 16, Dst: ud(20), JIP: 3}), increase(100), with(isa.Inst{Op: isa.Jmpi, ExecSize: 1, JIP: 6}, isa.NoMask),
 				increase(1), below(1), when(inst(isa.Ret, 16, isa.Operand{}, ud(20))), increase(10), inst(isa.Ret, 16, isa.Operand{}, ud(20)),
 			},
-			[]uint32{101, 111, 111, 100},
+			[]uint32{101, 111, 111, 100}, isa.Gen9,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			eachTier(t, Config{Strict: true}, func(t *testing.T, r *rig) {
+			eachTier(t, Config{Target: isa.Target{Gen: c.gen}, Strict: true}, func(t *testing.T, r *rig) {
 				give(r, counting(16, 1))
 				_, err := r.run(t, append([]isa.Inst{inst(isa.Mov, 16, ud(10), constant(0))}, c.program...)...)
 				require.NoError(t, err)

@@ -39,9 +39,6 @@ func (o *op) loops() bool {
 	return o.Op == isa.While || o.Op == isa.Brd || o.Op == isa.Goto && o.Has(isa.BranchCtrl)
 }
 
-// trueStays reports whether it is the channels whose predicate fails that leave.
-func (o *op) trueStays() bool { return o.Op == isa.If || o.Op == isa.Goto }
-
 // park stops channels, given from the instruction's first, until the thread reaches an op.
 func (w *worker) park(t *thread, o *op, channels uint32, at int32) {
 	channels = channels << o.ChanOffset & t.active
@@ -52,7 +49,7 @@ func (w *worker) park(t *thread, o *op, channels uint32, at int32) {
 // diverge parks the channels that leave, and jumps if none is left.
 func (w *worker) diverge(t *thread, o *op) {
 	staying := t.predicate(o)
-	if !o.trueStays() {
+	if !o.Op.JumpsOnFalse(w.config.Target.Gen) {
 		staying ^= o.lanes
 	}
 	w.park(t, o, o.lanes&^staying, o.park)

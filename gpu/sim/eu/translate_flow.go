@@ -56,7 +56,7 @@ func (c *translator) branch(o *op) {
 		c.jumpIf(x86.NotZero, o.jump)
 		return
 	}
-	if c.predicateTo(x86.AX, o); !o.loops() && !o.trueStays() {
+	if c.predicateTo(x86.AX, o); !o.loops() && !o.Op.JumpsOnFalse(c.config.Target.Gen) {
 		c.Unary(x86.Not, x86.R(x86.AX))
 	}
 	c.Shift(x86.ShiftLeft, x86.AX, int(o.ChanOffset))
