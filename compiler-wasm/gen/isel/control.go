@@ -85,19 +85,19 @@ func (s *Selector) jump(to int32, when *predicate, divergent bool) {
 
 // park stops lanes until the thread reaches a label. If none is left, it goes on at the next join.
 func (s *Selector) park(nextJoin, until mach.Label, when *predicate) {
-	if s.gen < isa.Gen8 {
-		// Gen7 has no goto, but the manual gives cont the same effect on each lane.
-		s.putWhen(s.branch(isa.Cont, nextJoin, until), when)
-		return
-	}
-	// Goto's predicate names the lanes that stay.
-	stay := predicate{flag: s.spareFlag}
-	if when != nil {
-		stay = when.not()
-	} else {
+	op := isa.Goto
+	switch {
+	case s.gen < isa.Gen8:
+		op = isa.Cont // Gen7 has no goto, but the manual gives cont the same effect on each lane.
+	case !op.JumpsOnFalse(s.gen):
+	case when != nil:
+		stay := when.not()
+		when = &stay
+	default:
 		s.move(s.spareBits(), mach.Imm(isa.UW, 0))
+		when = &predicate{flag: s.spareFlag}
 	}
-	s.putWhen(s.branch(isa.Goto, nextJoin, until), &stay)
+	s.putWhen(s.branch(op, nextJoin, until), when)
 }
 
 func (s *Selector) putWhen(in mach.Inst, when *predicate) {
