@@ -24,6 +24,10 @@ const (
 	WantDumps
 	// WantVerify runs the IR verifier after each pass and the ISA validator on the result.
 	WantVerify
+	// WantSPIRVText asks for the SPIR-V in its assembly language, as the dump program.spvasm.
+	WantSPIRVText
+	// WantSignatures asks for each kernel's parameters and work-group size.
+	WantSignatures
 )
 
 // File is a named input, header or dump.
@@ -67,6 +71,17 @@ type KernelReport struct {
 	LocalBytes   uint32
 	// Assembly is filled under WantAssembly.
 	Assembly string
+	// Parameters and GroupSize, which is zero unless the kernel requires one, are filled under WantSignatures.
+	Parameters []Parameter
+	GroupSize  [3]uint32
+}
+
+// Parameter is a kernel's parameter in the terms of zebin.ArgInfo, but with typedefs resolved.
+type Parameter struct {
+	Name, Type, Space, Access string
+	// Const marks a pointer to const.
+	Const bool
+	Size  uint32
 }
 
 // Failure returns the reply of a build that failed for a reason outside its source.

@@ -9,7 +9,7 @@ import (
 // Each message starts with a tag whose last byte is the version of the wire form.
 const (
 	requestTag = "CLQ\x01"
-	replyTag   = "CLR\x01"
+	replyTag   = "CLR\x02"
 )
 
 // ErrMalformed is the error for bytes that are not a request or reply of this version.
@@ -47,11 +47,7 @@ func DecodeRequest(data []byte) (*Request, error) {
 // Encode returns the reply's wire form.
 func (p *Reply) Encode() []byte {
 	w := append(make(bytestream.Writer, 0, len(p.Log)+len(p.SPIRV)+len(p.Binary)+1024), replyTag...)
-	if p.OK {
-		w.Uint(1)
-	} else {
-		w.Uint(0)
-	}
+	writeBool(&w, p.OK)
 	w.String(p.Log)
 	w.Uint(uint64(len(p.Diagnostics)))
 	for _, d := range p.Diagnostics {
@@ -71,6 +67,17 @@ func (p *Reply) Encode() []byte {
 			w.Uint(uint64(n))
 		}
 		w.String(k.Assembly)
+		w.Uint(uint64(len(k.Parameters)))
+		for _, p := range k.Parameters {
+			for _, text := range [...]string{p.Name, p.Type, p.Space, p.Access} {
+				w.String(text)
+			}
+			writeBool(&w, p.Const)
+			w.Uint(uint64(p.Size))
+		}
+		for _, n := range k.GroupSize {
+			w.Uint(uint64(n))
+		}
 	}
 	writeFiles(&w, p.Dumps)
 	return w
@@ -80,6 +87,7 @@ func (p *Reply) Encode() []byte {
 func DecodeReply(data []byte) (*Reply, error) {
 	r := open(data, replyTag)
 	number := func() uint32 { return uint32(r.Uint()) }
+	parameter := func() Parameter { return Parameter{r.Text(), r.Text(), r.Text(), r.Text(), r.Uint() == 1, number()} }
 	p := &Reply{
 		OK:  r.Uint() == 1,
 		Log: r.Text(),
@@ -89,7 +97,10 @@ func DecodeReply(data []byte) (*Reply, error) {
 		SPIRV:  r.Bytes(),
 		Binary: r.Bytes(),
 		Kernels: bytestream.List(r, func() KernelReport {
-			return KernelReport{r.Text(), number(), number(), number(), number(), number(), r.Text()}
+			return KernelReport{
+				r.Text(), number(), number(), number(), number(), number(), r.Text(),
+				bytestream.List(r, parameter), [3]uint32{number(), number(), number()},
+			}
 		}),
 		Dumps: readFiles(r),
 	}
@@ -105,6 +116,14 @@ func open(data []byte, tag string) *bytestream.Reader {
 		return &bytestream.Reader{Failed: true}
 	}
 	return r
+}
+
+func writeBool(w *bytestream.Writer, b bool) {
+	if b {
+		w.Uint(1)
+	} else {
+		w.Uint(0)
+	}
 }
 
 func writeFiles(w *bytestream.Writer, files []File) {

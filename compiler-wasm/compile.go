@@ -34,6 +34,8 @@ type job struct {
 	reply   abi.Reply
 	// foreign says that the SPIR-V did not all come from our front end.
 	foreign bool
+	// declared holds what the source says of each kernel's parameters, which SPIR-V has no place for.
+	declared map[string][]abi.Parameter
 	// where names what is running, for the report of a crash.
 	where func() string
 }
@@ -86,6 +88,7 @@ func (j *job) run() (err error) {
 		return err
 	}
 	j.reply.SPIRV = spirv.Bytes(words)
+	j.listSPIRV(words)
 	if j.Action == abi.Compile || j.options.CreateLibrary {
 		return nil
 	}
@@ -140,6 +143,7 @@ func (j *job) translate(input abi.File) ([]uint32, error) {
 	}
 	words := frontend.Compile(&frontend.Job{
 		Source: input, Headers: j.Headers, Options: &j.options, Device: j.device, ReadFile: j.readFile, Separate: j.Action != abi.Build,
+		Declare: j.declarer(),
 	}, &j.log)
 	if words == nil {
 		return nil, errLogged
@@ -174,7 +178,7 @@ func (j *job) verify(module *ir.Module) error {
 
 // toBinary optimises each kernel and generates its code.
 func (j *job) toBinary(module *ir.Module) error {
-	verify, dump := j.Want&abi.WantVerify != 0, j.dumper()
+	verify, dump := j.Want&abi.WantVerify != 0, j.dumper(module)
 	flush := j.options.DenormsAreZero || j.device.Gen < device.Gen8 // Gen7 has no single-precision denormals.
 	optimizer := opt.New(module, opt.Options{Disable: j.options.OptDisable, FlushDenormals: flush, Verify: verify, Dump: dump})
 	generator := gen.New(j.device, module, gen.Options{Width: int(j.options.SIMD), FlushDenormals: flush, Verify: verify, Dump: dump})

@@ -9,7 +9,7 @@ import (
 	"clhost/abi/zebin"
 	"clhost/abi/zebin/load"
 	"clhost/gpu/device"
-	"clhost/gpu/isa"
+	"clhost/gpu/listing"
 )
 
 func disasmCommand() *cobra.Command {
@@ -26,11 +26,11 @@ func disasmCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			listing, err := disassemble(data, only)
+			text, err := disassemble(data, only)
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
-			_, err = os.Stdout.Write(listing)
+			_, err = os.Stdout.Write(text)
 			return err
 		},
 	}
@@ -47,23 +47,23 @@ func disassemble(data []byte, only string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var listing []byte
+	var text []byte
 	for i := range program.Kernels {
 		k := &program.Kernels[i]
 		if only != "" && k.Name != only {
 			continue
 		}
-		code, err := isa.Disassemble(isa.Gen(target.Gen), k.Code)
+		code, err := listing.Kernel(target, program, k)
 		if err != nil {
 			return nil, fmt.Errorf("kernel %q: %w", k.Name, err)
 		}
-		listing = fmt.Appendf(listing, "// kernel %q for %s: SIMD%d, %d bytes of code, %d of local memory, %d of scratch per thread\n%s\n",
+		text = fmt.Appendf(text, "// kernel %q for %s: SIMD%d, %d bytes of code, %d of local memory, %d of scratch per thread\n%s\n",
 			k.Name, target.Name, k.Env.SIMD, len(k.Code), k.Env.LocalBytes, k.ScratchBytes(), code)
 	}
-	if only != "" && listing == nil {
+	if only != "" && text == nil {
 		return nil, fmt.Errorf("no kernel is named %q", only)
 	}
-	return listing, nil
+	return text, nil
 }
 
 func targetOf(program *zebin.Program) (*device.Device, error) {

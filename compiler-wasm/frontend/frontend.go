@@ -27,6 +27,8 @@ type Job struct {
 	// Separate asks for an object to be linked, which exports all that has
 	// linkage and imports what it lacks. Otherwise only what kernels reach is kept.
 	Separate bool
+	// Declare may be nil; see write.Config.
+	Declare func(kernel, typeName string, pointsToConst bool)
 }
 
 // defaultVersion is what OpenCL 3.0 compiles without -cl-std.
@@ -52,7 +54,7 @@ func Compile(job *Job, log *source.Log) []uint32 {
 	if log.Failed() {
 		return nil
 	}
-	return write.Module(unit, write.Config{Version: version, Separate: job.Separate, ArgumentInfo: options.KernelArgInfo}, log)
+	return write.Module(unit, write.Config{Version: version, Separate: job.Separate, ArgumentInfo: options.KernelArgInfo, Declare: job.Declare}, log)
 }
 
 // optional lists the parts of the language that depend on the device, and the version that brings each.

@@ -26,7 +26,11 @@ func (op Op) HasAccess() bool { return op >= OpLoad && op <= OpAtomic || op >= O
 func (f *Func) String() string { return string(f.AppendText(nil)) }
 
 // AppendText appends what String returns. Empty blocks are left out.
-func (f *Func) AppendText(text []byte) []byte {
+func (f *Func) AppendText(text []byte) []byte { return f.AppendAnnotated(text, nil) }
+
+// AppendAnnotated is AppendText with a comment wherever the source line changes, which place spells.
+func (f *Func) AppendAnnotated(text []byte, place func([]byte, Loc) []byte) []byte {
+	var shown Loc
 	text = append(append(append(text, "func "...), f.Name...), '(')
 	for i, t := range f.Params {
 		if i > 0 {
@@ -51,6 +55,9 @@ func (f *Func) AppendText(text []byte) []byte {
 			text = appendNumber(text, " unroll ", int64(b.Unroll))
 		}
 		for _, v := range b.Insts {
+			if loc := f.Insts[v].Loc; place != nil && loc != 0 && loc != shown {
+				text, shown = place(append(text, "\n  ; "...), loc), loc
+			}
 			text = f.AppendInst(append(text, "\n  "...), v)
 		}
 	}

@@ -15,8 +15,8 @@ type opInfo struct {
 	result   uint8 // the word that holds the result id, or 0
 	name     string
 	// shape has a letter for each operand: t result type, r result, i id,
-	// l literal word, s string, m memory access, c switch case. Those after *
-	// repeat, and those past minWords may be absent.
+	// l literal word, s string, m memory access, c switch case, and from A up
+	// a word of one of operandKinds. Those after * repeat, and those past minWords may be absent.
 	shape string
 }
 

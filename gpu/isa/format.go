@@ -43,6 +43,11 @@ func Format(text []byte, g Gen, in *Inst, pc int) []byte {
 // Disassemble returns a listing of code that iga64 can assemble. It leaves out
 // zero padding at the end. On an error, it returns the listing so far.
 func Disassemble(g Gen, code []byte) (string, error) {
+	return Annotate(g, code, func(text []byte, _ int) []byte { return text })
+}
+
+// Annotate is Disassemble, where note may append lines before each instruction.
+func Annotate(g Gen, code []byte, note func(text []byte, pc int) []byte) (string, error) {
 	var in Inst
 	var labels []int
 	end, err := walk(g, code, &in, func(pc int) error {
@@ -66,7 +71,7 @@ func Disassemble(g Gen, code []byte) (string, error) {
 	}
 	_, _ = walk(g, code[:end], &in, func(pc int) error { // these bytes have been decoded once
 		label(pc)
-		text = append(Format(text, g, &in, pc), '\n')
+		text = append(Format(note(text, pc), g, &in, pc), '\n')
 		return nil
 	})
 	label(end)

@@ -104,7 +104,7 @@ func (b *Builder) Build(ctx context.Context, request *abi.Request, sourceDirs ..
 }
 
 func (b *Builder) buildAndDump(ctx context.Context, request abi.Request, include sandbox.Include) *abi.Reply {
-	request.Want |= abi.WantAssembly | abi.WantDumps
+	request.Want |= abi.WantAssembly | abi.WantDumps | abi.WantSPIRVText
 	reply, err := b.Compiler.Compile(ctx, &request, include)
 	reply = orFailure(reply, err)
 	var trace string

@@ -30,8 +30,9 @@ type instruction struct {
 type operandKind struct {
 	Category, Kind string
 	Enumerants     []struct {
-		Enumerant string
-		Value     any // a number, or a hexadecimal string in a mask
+		Enumerant  string
+		Value      any // a number, or a hexadecimal string in a mask
+		Parameters []struct{ Kind string }
 	}
 }
 
@@ -54,10 +55,23 @@ var enums = strings.Fields(`ImageOperands FPFastMathMode SelectionControl LoopCo
 // letters spells operand kinds as operands.go describes; any other kind is one literal word.
 var letters = map[string]string{
 	"IdResultType": "t", "IdResult": "r", "IdRef": "i", "IdScope": "i", "IdMemorySemantics": "i",
-	"LiteralString": "s", "MemoryAccess": "m", "ImageOperands": "l*i", "LoopControl": "l*l",
-	"Decoration": "l*l", "ExecutionMode": "l*l", "LiteralContextDependentNumber": "l*l",
-	"LiteralSpecConstantOpInteger": "l*i", "PairIdRefIdRef": "ii", "PairIdRefLiteralInteger": "il",
+	"LiteralString": "s", "MemoryAccess": "m",
+	"LiteralContextDependentNumber": "l*l",
+	"LiteralSpecConstantOpInteger":  "l*i", "PairIdRefIdRef": "ii", "PairIdRefLiteralInteger": "il",
 	"PairLiteralIntegerIdRef": "ci",
+}
+
+// tails stand for the parameters that follow some enumerants.
+var tails = map[string]string{"ImageOperands": "*i", "LoopControl": "*l", "Decoration": "*l", "ExecutionMode": "*l"}
+
+func spell(kind string) string {
+	if l, ok := letters[kind]; ok {
+		return l
+	}
+	if i := slices.Index(enums, kind); i >= 0 {
+		return string(rune('A'+i)) + tails[kind]
+	}
+	return "l"
 }
 
 func main() {
@@ -67,6 +81,7 @@ func main() {
 	std := load(filepath.Join(*dir, "extinst.opencl.std.100.grammar.json"))
 	write("opcodes_gen.go", opcodes(core))
 	write("enums_gen.go", enumerants(core))
+	write("names_gen.go", names(core))
 	write("opencl_gen.go", extended(std))
 }
 
@@ -124,14 +139,10 @@ func describe(in instruction) string {
 		if o.Quantifier == "*" {
 			shape += "*"
 		}
-		if l, ok := letters[o.Kind]; ok {
-			shape += l
-		} else {
-			shape += "l"
-		}
+		shape += spell(o.Kind)
 	}
 	if in.Opname == "OpDecorateId" || in.Opname == "OpExecutionModeId" {
-		shape = "il*i"
+		shape = shape[:2] + "*i"
 	}
 	result := strings.IndexByte(shape, 'r') + 1
 	return fmt.Sprintf("%d, %d, %q, %q", 1+required, result, strings.TrimPrefix(in.Opname, "Op"), shape)
@@ -159,6 +170,29 @@ func enumerants(g *grammar) []byte {
 		b.WriteString(")\n\n")
 	}
 	return b.Bytes()
+}
+
+// names gives the disassembler's table, in the order of enums.
+func names(g *grammar) []byte {
+	var b bytes.Buffer
+	fmt.Fprintf(&b, "const memoryAccessKind, roundingModeKind = %d, %d\n\nvar operandKinds = [...]operandKind{\n",
+		slices.Index(enums, "MemoryAccess"), slices.Index(enums, "FPRoundingMode"))
+	for _, name := range enums {
+		k := g.OperandKinds[slices.IndexFunc(g.OperandKinds, func(k operandKind) bool { return k.Kind == name })]
+		fmt.Fprintf(&b, "{%t, []enumerant{ // %s\n", k.Category == "BitEnum", name)
+		for _, e := range k.Enumerants {
+			if isVendors(e.Enumerant) {
+				continue
+			}
+			shape := ""
+			for _, parameter := range e.Parameters {
+				shape += spell(parameter.Kind)
+			}
+			fmt.Fprintf(&b, "{%v, %q, %q},\n", e.Value, e.Enumerant, shape)
+		}
+		b.WriteString("}},\n")
+	}
+	return append(b.Bytes(), "}\n"...)
 }
 
 // isVendors reports whether an enumerant belongs to an extension that clhost lacks.

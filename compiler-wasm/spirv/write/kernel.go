@@ -54,6 +54,10 @@ func (w *writer) entryPoint(kernel *global, number int) {
 	if w.ArgumentInfo {
 		w.argumentInfo(name, f.Params)
 	}
+	for i := 0; w.Declare != nil && i < len(f.Params); i++ {
+		t := f.Params[i].Type
+		w.Declare(name, w.argumentType(&ast.Param{Type: t}), t.Kind() == types.Pointer && w.Types.Target(t)&types.Const != 0)
+	}
 }
 
 // vectorHint packs lanes above a number that counts char, short, int, long, half, float, double from 0.

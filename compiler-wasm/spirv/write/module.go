@@ -21,6 +21,8 @@ type Config struct {
 	Separate bool
 	// ArgumentInfo keeps what clGetKernelArgInfo reports.
 	ArgumentInfo bool
+	// Declare, if set, hears of each kernel parameter in turn, with typedefs resolved. It leaves the module as it is.
+	Declare func(kernel, typeName string, pointsToConst bool)
 }
 
 // openCLStd is the id of the OpenCL.std instruction set.
