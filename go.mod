@@ -40,3 +40,6 @@ require (
 	golang.org/x/time v0.16.0 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect
 )
+
+// Some npm packages hold Go files.
+ignore ./playground/node_modules

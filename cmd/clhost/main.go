@@ -56,6 +56,7 @@ Environment:
 		disasmCommand(),
 		devicesCommand(),
 		selftestCommand(),
+		playgroundCommand(),
 		serveCommand(),
 		workerCommand(),
 		warmCommand(),

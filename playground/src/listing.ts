@@ -1,0 +1,42 @@
+// The compiler's listings name source lines in comments. Here those become a table beside the text.
+
+import type { View } from "./workspace";
+
+export interface Listing {
+  text: string;
+  /** The source line of each line of text, or 0. */
+  sourceLines: number[];
+}
+
+interface Syntax {
+  /** Captures a file and a line, which hold for what follows. */
+  place: RegExp;
+  /** Ends the reach of a place. */
+  boundary: RegExp;
+  /** Belongs to no line. */
+  label: RegExp;
+}
+
+const syntaxes: Record<View, Syntax> = {
+  assembly: { place: /^\/\/ (.*):(\d+)$/, boundary: /^\/\/ kernel /, label: /^(L\d+:|$)/ },
+  ir: { place: /^ {2}; (.*):(\d+)$/, boundary: /^func /, label: /^(b\d+:|$)/ },
+  spirv: { place: /^ *OpLine [^;]*; (.*):(\d+)$/, boundary: /^ *(OpNoLine|OpFunctionEnd|%\w+ = OpLabel)$/, label: /^$/ },
+};
+
+/** Places in other files than fileName stay in the text. */
+export function parseListing(view: View, annotated: string, fileName: string): Listing {
+  const { place, boundary, label } = syntaxes[view];
+  const [lines, sourceLines]: [string[], number[]] = [[], []];
+  let current = 0;
+  for (const line of annotated.trimEnd().split(/\r\n?|\n/)) {
+    const [, file, number] = place.exec(line) ?? [];
+    if (file === fileName) {
+      current = Number(number);
+      continue;
+    }
+    if (file !== undefined || boundary.test(line)) current = 0;
+    lines.push(line);
+    sourceLines.push(label.test(line) ? 0 : current);
+  }
+  return { text: lines.join("\n"), sourceLines };
+}

@@ -1,0 +1,143 @@
+import { Compartment, EditorState } from "@codemirror/state";
+import { EditorView, gutter, GutterMarker } from "@codemirror/view";
+import { fromUTF8 } from "./bytestream";
+import { type Build, type Kernel, spirvText } from "./compiler";
+import { choices, element, grouped } from "./dom";
+import { basics } from "./editor";
+import { listingLanguages } from "./languages";
+import { type OnPoint, sourceLineAt, sourceLines } from "./linking";
+import { parseListing } from "./listing";
+import { type PaneSettings, views } from "./workspace";
+
+export interface Device {
+  name: string;
+  codename: string;
+  generation: string;
+}
+
+const mostKernelsListed = 200;
+
+class LineMarker extends GutterMarker {
+  constructor(private readonly line: number) {
+    super();
+  }
+
+  override eq(other: LineMarker): boolean {
+    return other.line === this.line;
+  }
+
+  override toDOM(): Text {
+    return new Text(String(this.line));
+  }
+}
+
+/** Shows the source line beside the first of each run of lines. */
+const sourceGutter = gutter({
+  class: "cm-lineNumbers",
+  lineMarker(view, { from }) {
+    const line = sourceLineAt(view, from);
+    return line !== 0 && (from === 0 || sourceLineAt(view, from - 1) !== line) ? new LineMarker(line) : null;
+  },
+  lineMarkerChange: ({ startState, state }) => startState.field(sourceLines.field) !== state.field(sourceLines.field),
+  initialSpacer: () => new LineMarker(99),
+});
+
+/** Groups the dumps, named NUMBER-FUNCTION-PASS.ir, by pass. A pass that runs again is "PASS 2". */
+function passesOf(build: Build): Map<string, Uint8Array[]> {
+  const [passes, runs] = [new Map<string, Uint8Array[]>(), new Map<string, number>()];
+  for (const { name, data } of build.dumps) {
+    const [, functionAndPass, pass] = /^\d+-([^-]*-(.*))\.ir$/.exec(name) ?? [];
+    if (!functionAndPass || !pass) continue;
+    const run = (runs.get(functionAndPass) ?? 0) + 1;
+    runs.set(functionAndPass, run);
+    const title = run === 1 ? pass : `${pass} ${run}`;
+    if (!passes.has(title)) passes.set(title, []);
+    passes.get(title)?.push(data);
+  }
+  return passes;
+}
+
+/** One device's code, in one of its forms. */
+export class Pane {
+  readonly root: HTMLElement;
+  readonly view: EditorView;
+  private readonly language = new Compartment();
+  private readonly pass = element("select", { ariaLabel: "Pass", hidden: true });
+  private readonly kernels = element("tbody");
+
+  /** The pane edits settings in place, and then calls onChange. */
+  constructor(private readonly settings: PaneSettings, devices: Device[], action: HTMLElement, onChange: () => void, onPoint: OnPoint) {
+    const change = (changed: Partial<PaneSettings>) => {
+      Object.assign(settings, changed);
+      onChange();
+    };
+    const device = element("select", { ariaLabel: "Device", onchange: () => change({ device: device.value }) },
+      ...devices.map((d) => new Option(`${d.name} · ${d.codename} · ${d.generation}`, d.name, false, d.name === settings.device)));
+    this.pass.onchange = () => change({ pass: this.pass.value });
+    const code = element("div", { className: "code" });
+    const headings = ["Kernel", "SIMD", "Instructions", "Registers", "Spills", "Local"].map((title) => element("th", {}, title));
+    this.root = element("div", { className: "pane" },
+      element("div", { className: "bar" }, device, choices(views, settings.view, (view) => change({ view })), this.pass, action),
+      element("div", { className: "kernels" }, element("table", {}, element("thead", {}, element("tr", {}, ...headings)), this.kernels)),
+      code);
+    this.view = new EditorView({
+      parent: code,
+      extensions: [basics("Listing", onPoint), sourceGutter, EditorState.readOnly.of(true), this.language.of([])],
+    });
+  }
+
+  /** The source lines that the listing has code for. */
+  get coverage(): number[] {
+    return this.view.state.field(sourceLines.field);
+  }
+
+  /** After a failed build the last good listing stays, dimmed. */
+  show(build: Build): void {
+    const annotated = this.textOf(build);
+    const stale = !build.ok && annotated === "";
+    this.root.classList.toggle("stale", stale);
+    if (stale) return this.view.dispatch({ effects: sourceLines.set.of([]) });
+
+    this.kernels.replaceChildren(...build.kernels.slice(0, mostKernelsListed).map((kernel) => this.describe(kernel)));
+    const listing = parseListing(this.settings.view, annotated || "// The program has no kernels.", build.request.name);
+    const { scrollTop, scrollLeft } = this.view.scrollDOM;
+    this.view.dispatch({
+      changes: { from: 0, to: this.view.state.doc.length, insert: listing.text },
+      effects: [sourceLines.set.of(listing.sourceLines), this.language.reconfigure(listingLanguages[this.settings.view])],
+    });
+    this.view.scrollDOM.scrollTo(scrollLeft, scrollTop);
+  }
+
+  private textOf(build: Build): string {
+    this.pass.hidden = this.settings.view !== "ir";
+    switch (this.settings.view) {
+      case "assembly":
+        return build.kernels.map((k) => `// kernel ${k.name}\n${k.assembly}`).join("\n");
+      case "spirv":
+        return spirvText(build);
+      case "ir": {
+        const passes = passesOf(build);
+        const titles = [...passes.keys()];
+        const chosen = passes.has(this.settings.pass) ? this.settings.pass : titles.at(-1);
+        if (chosen === undefined) return "";
+        this.pass.replaceChildren(...titles.map((title) => new Option(`after ${title}`, title, false, title === chosen)));
+        return passes.get(chosen)!.map(fromUTF8).join("\n");
+      }
+    }
+  }
+
+  private describe(k: Kernel): HTMLElement {
+    const bytes = (n: number) => (n === 0 ? "none" : `${grouped(n)} B`);
+    const cell = (text: string, className = "") => element("td", { className }, text);
+    return element("tr", {},
+      element("th", {}, element("button", { title: "Scroll to this kernel", onclick: () => this.scrollTo(k.name) }, k.name)),
+      cell(String(k.simd)), cell(grouped(k.instructions)), cell(String(k.registers)),
+      cell(bytes(k.spillBytes), k.spillBytes > 0 ? "warning" : ""), cell(bytes(k.localBytes)));
+  }
+
+  private scrollTo(kernel: string): void {
+    const heading = { assembly: `// kernel ${kernel}\n`, ir: `func ${kernel}(`, spirv: `%${kernel} = OpFunction` }[this.settings.view];
+    const at = this.view.state.doc.toString().indexOf(heading);
+    if (at >= 0) this.view.dispatch({ effects: EditorView.scrollIntoView(at, { y: "start" }) });
+  }
+}

@@ -1,0 +1,49 @@
+// The page's end of simulator/wire.go.
+
+import { type Bytes, Reader, Writer } from "./bytestream";
+import type { Build } from "./compiler";
+import type { Guest } from "./guest";
+
+export interface Argument {
+  name: string;
+  kind: "value" | "buffer" | "local" | "image" | "sampler";
+  settings: number[];
+  data: Bytes;
+}
+
+export interface Launch {
+  kernel: string;
+  check: boolean;
+  global: number[];
+  /** Empty to let the driver choose. */
+  local: number[];
+  arguments: Argument[];
+}
+
+export interface Outcome {
+  /** Why the kernel did not run to its end, or "". */
+  problem: string;
+  printed: string;
+  instructions: number;
+  cycles: number;
+  /** A line may appear many times. */
+  lines: { file: string; line: number; cycles: number }[];
+  findings: string[];
+  /** What each argument holds afterwards. */
+  contents: Bytes[];
+}
+
+export async function simulate(simulator: Guest, build: Build, launch: Launch, signal: AbortSignal): Promise<Outcome> {
+  const w = new Writer().text(build.request.device).text(launch.kernel).bytes(build.binary).uint(Number(launch.check));
+  w.uints(launch.global).uints(launch.local).list(launch.arguments, (a) => w.text(a.name).text(a.kind).uints(a.settings).bytes(a.data));
+  const r = new Reader(await simulator.run(w.finish(), signal));
+  return {
+    problem: r.text(),
+    printed: r.text(),
+    instructions: r.uint(),
+    cycles: r.uint(),
+    lines: r.list(() => ({ file: r.text(), line: r.uint(), cycles: r.uint() })),
+    findings: r.list(() => r.text()),
+    contents: r.list(() => r.bytes()),
+  };
+}
