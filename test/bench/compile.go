@@ -36,7 +36,7 @@ func (b *bench) compile() error {
 	if err != nil {
 		return err
 	}
-	var speed, memory []float64
+	var speed, cpu, memory []float64
 	var failures []error
 	fmt.Printf("%-40s %10s %10s %7s %11s %10s\n", "program", "clhost ms", "ocloc ms", "faster", "clhost MiB", "ocloc MiB")
 	for _, p := range programs {
@@ -47,11 +47,13 @@ func (b *bench) compile() error {
 		}
 		ours, theirs := costs[0], costs[1]
 		speed, memory = append(speed, theirs.wall.Seconds()/ours.wall.Seconds()), append(memory, ours.peakMiB/theirs.peakMiB)
+		cpu = append(cpu, theirs.cpu.Seconds()/ours.cpu.Seconds())
 		fmt.Printf("%-40s %10.1f %10.1f %6.1fx %11.0f %10.0f\n", p.Name(), milliseconds(ours.wall), milliseconds(theirs.wall), speed[len(speed)-1], ours.peakMiB, theirs.peakMiB)
 	}
 	if len(speed) > 0 {
 		fmt.Printf("%d of %d programs: %.1fx faster by geometric mean and %.1fx at worst; %.2f of the peak memory and %.2f at worst\n",
 			len(speed), len(programs), geometricMean(speed), slices.Min(speed), geometricMean(memory), slices.Max(memory))
+		fmt.Printf("in CPU time: %.1fx less by geometric mean and %.1fx at worst\n", geometricMean(cpu), slices.Min(cpu))
 	}
 	return errors.Join(failures...)
 }

@@ -12,8 +12,8 @@ import (
 
 // cost is what one process took.
 type cost struct {
-	wall    time.Duration
-	peakMiB float64
+	wall, cpu time.Duration
+	peakMiB   float64
 }
 
 func measure(cmd *exec.Cmd) (cost, error) {
@@ -23,7 +23,7 @@ func measure(cmd *exec.Cmd) (cost, error) {
 	if err != nil {
 		return cost{}, fmt.Errorf("%s: %w\n%.2000s", cmd, err, output)
 	}
-	return cost{wall, float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024}, nil
+	return cost{wall, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024}, nil
 }
 
 // interleave runs the commands in turn, round after round, and returns the median cost of each.
