@@ -125,7 +125,7 @@ func newReport(a answer, device string) report {
 		r.Diagnostics = append(r.Diagnostics, diagnostic{severities[d.Severity], d.File, d.Line, d.Column, d.Message})
 	}
 	for _, k := range a.Reply.Kernels {
-		r.Kernels = append(r.Kernels, kernel(k))
+		r.Kernels = append(r.Kernels, kernel{k.Name, k.SIMD, k.Instructions, k.Registers, k.SpillBytes, k.LocalBytes, k.Assembly})
 	}
 	return r
 }
