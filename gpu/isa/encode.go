@@ -122,6 +122,9 @@ func (e *encoder) controls() {
 		e.require(pred < PredX, "Align1 lacks this predicate")
 		e.put8(fPred, uint8(pred))
 	}
+	if needsNoPreempt(e.g, in) {
+		e.put(fThread, threadNoPreempt)
+	}
 	if in.Options == 0 {
 		return
 	}
@@ -139,6 +142,11 @@ func (e *encoder) controls() {
 	case in.Has(Atomic):
 		e.put(fThread, threadAtomic)
 	}
+}
+
+// needsNoPreempt is a workaround for Gen11's preemption, which Encode applies unasked.
+func needsNoPreempt(g Gen, in *Inst) bool {
+	return g >= Gen11 && in.Op.is(message) && in.Src[0].Reg == 2
 }
 
 // register encodes the type and place of a register operand.

@@ -192,6 +192,8 @@ func TestValidateNamesTheRule(t *testing.T) {
 		"fill at most one register":     {Target{Gen: Gen7}, haswell, inst(Mad, 16, Reg(2, F), Reg(4, F), Reg(6, F), Reg(8, F))},
 		"cannot replicate a double":     {skylake, Target{}, inst(Mad, 8, Reg(2, DF), Reg(4, DF), Scalar(0, DF), Reg(8, DF))},
 		"only general registers":        {skylake, Target{Gen: Gen11}, inst(Mad, 8, Reg(2, HF), Imm(HF, 0), Reg(6, HF), Reg(8, HF))},
+		"cannot overlap its payload":    {Target{Gen: Gen11}, skylake, UntypedRead(0, 16, 1).Inst(Gen11, 5, 4, NoReg)},
+		"line up with the destination":  {Target{Gen: Gen11}, skylake, inst(Mad, 4, Reg(2, F), Reg(4, F), Reg(6, F), Reg(8, F).Plus(16))},
 		"are SIMD8":                     {Target{Gen: Gen8}, skylake, UntypedRead(0, 16, 1).WithA64().Inst(Gen8, 2, 4, NoReg)},
 	} {
 		assert.ErrorContains(t, Validate(c.broken, &c.in), rule)
@@ -199,6 +201,9 @@ func TestValidateNamesTheRule(t *testing.T) {
 			assert.NoError(t, Validate(c.fine, &c.in), rule)
 		}
 	}
+	divide := mustEncode(t, Gen9, with(inst(Math, 16, Reg(2, F), Reg(4, F), Reg(6, F)), func(in *Inst) { in.Math = MathFDiv }))
+	assert.ErrorIs(t, ValidateCode(skylake, slices.Concat(divide, divide)), ErrNeedsNop)
+	assert.NoError(t, ValidateCode(skylake, slices.Concat(divide, mustEncode(t, Gen9, Inst{Op: Nop}), divide)))
 	stray := mustEncode(t, Gen9, Inst{Op: Endif, ExecSize: 8, JIP: 8})
 	assert.EqualError(t, ValidateCode(skylake, stray), "offset 0: the branch does not land on an instruction: endif (8|M0) L8")
 }

@@ -61,6 +61,9 @@ func (v *validator) regions() {
 			v.source(o, &src, &dst)
 		}
 		v.lowPower(o, &src, &dst)
+		if stride, _ := src.Stride(n); i == 2 && v.Gen >= Gen11 && stride != 0 {
+			v.forbid(src.start != dst.start || stride*src.size != int(dst.V)*dst.size, "on Gen11, the last of three sources must be a scalar or line up with the destination")
+		}
 	}
 }
 

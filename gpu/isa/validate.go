@@ -16,10 +16,14 @@ func Validate(t Target, in *Inst) error {
 // ValidateCode checks each instruction of a kernel, and that its branches land
 // on instructions. Its error is a *CodeError.
 func ValidateCode(t Target, code []byte) error {
-	var in Inst
+	var in, previous Inst
 	starts := make([]bool, len(code)/CompactBytes+1)
 	end, err := walk(t.Gen, code, &in, func(pc int) error {
 		starts[pc/CompactBytes] = true
+		if NeedsNop(t.Gen, &previous, &in) {
+			return ErrNeedsNop
+		}
+		previous = in
 		return Validate(t, &in)
 	})
 	if err != nil {
@@ -33,6 +37,19 @@ func ValidateCode(t Target, code []byte) error {
 		return nil
 	})
 	return err
+}
+
+// ErrNeedsNop is the rule that NeedsNop tests.
+const ErrNeedsNop Error = "on Gen8 and Gen9, an instruction that writes two registers cannot follow fdiv or pow"
+
+// NeedsNop reports whether two instructions cannot stand next to each other.
+func NeedsNop(g Gen, first, second *Inst) bool {
+	if first.Op != Math || first.Math != MathFDiv && first.Math != MathPow || g != Gen8 && g != Gen9 {
+		return false
+	}
+	dst := &second.Dst
+	return second.Op.HasDst() && !second.Op.IsSend() && !dst.IsNull() &&
+		int(dst.Sub)+int(second.ExecSize-1)*dst.DstStride()*dst.Type.Size() >= RegBytes
 }
 
 // validator applies the rules to one instruction.
@@ -111,6 +128,7 @@ func (v *validator) send() {
 			v.forbid(v.src[i].File == GRF && v.src[i].Reg < FirstEOTReg, "a thread's last message must come from r112 to r127")
 		}
 	}
+	v.forbid(needsNoPreempt(v.Gen, in) && !in.Has(NoPreempt), "on Gen11, a send from r2 needs NoPreempt")
 	if !in.Has(IndirectDesc | IndirectExDesc) {
 		v.message(in.SFID, in.Desc, in.ExDesc)
 	}
@@ -137,6 +155,8 @@ func (v *validator) message(sfid SFID, desc, exDesc uint32) {
 	v.forbid(second > 0 && at < secondAt+second && secondAt < at+first, "the two payloads overlap")
 	v.forbid(v.Gen >= Gen8 && in.Sources() == 1 && reply > 0 && replyAt+reply == RegCount && at+first > replyAt,
 		"a reply that overlaps its payload must not reach r127")
+	overlaps := func(at, length int) bool { return length > 0 && at < replyAt+reply && replyAt < at+length }
+	v.forbid(v.Gen >= Gen11 && reply > 0 && in.Dst.File == GRF && (overlaps(at, first) || overlaps(secondAt, second)), "on Gen11, a reply cannot overlap its payload")
 	v.forbid(in.Has(EOT) && reply > 0, "a thread's last message cannot have a reply")
 	v.forbid(m.Kind == MsgEndThread && !in.Has(EOT), "a message to the thread spawner must end the thread")
 

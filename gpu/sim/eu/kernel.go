@@ -59,6 +59,9 @@ func decodeKernel(heap []byte, config *Config) *kernel {
 		if err == nil && config.Strict {
 			err = isa.Validate(config.Target, &o.Inst)
 		}
+		if err == nil && config.Strict && i > 0 && isa.NeedsNop(config.Target.Gen, &k.ops[i-1].Inst, &o.Inst) {
+			err = isa.ErrNeedsNop
+		}
 		if err == nil {
 			err = o.prepare(config.Target)
 		}
