@@ -96,7 +96,8 @@ func (a *Allocator) startWeb(r mach.Reg) {
 	}
 	span := a.live[r]
 	to := max(2*span.last, 2*span.first+1)
-	if last := a.throughLoops(span); last != span.last {
+	// On Gen11 a reply may not land on its own payload, so that lasts a moment longer.
+	if last := a.throughLoops(span); last != span.last || a.p.Insts[last].IsSend() {
 		to = 2*last + 1
 	}
 	a.addSegment(r, segment{2*span.first + 1, to, r})

@@ -38,6 +38,7 @@ type emitter struct {
 	labels   []int32
 	branches []branch
 	loc      ir.Loc
+	previous isa.Inst // whole only if it is math
 	err      error
 }
 
@@ -160,6 +161,12 @@ func (e *emitter) operand(out *isa.Operand, o *mach.Operand) {
 }
 
 func (e *emitter) encode(in *isa.Inst) {
+	if e.previous.Op == isa.Math && isa.NeedsNop(e.gen, &e.previous, in) {
+		e.encode(&isa.Inst{Op: isa.Nop})
+	}
+	if e.previous.Op = in.Op; in.Op == isa.Math {
+		e.previous = *in
+	}
 	var err error
 	if e.Bytes, err = isa.Encode(e.Bytes, e.gen, in); err != nil {
 		e.err = isa.Error(err.Error() + ": " + string(isa.Format(nil, e.gen, in, len(e.Bytes))))
