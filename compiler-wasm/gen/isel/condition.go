@@ -100,7 +100,7 @@ func (s *Selector) isFoldedCompare(v ir.Value) bool {
 }
 
 func (s *Selector) setFlag(cmp mach.Inst, flag isa.Flag) {
-	cmp.Flag = flag
+	cmp.Flag, s.flagsWritten[flag>>1] = flag, true
 	switch {
 	case s.gen < isa.Gen8 && cmp.Op == isa.Cmp && cmp.Dst().Kind == mach.Arch:
 		cmp.Options |= isa.Switch // Gen7 needs it on a comparison with no destination.

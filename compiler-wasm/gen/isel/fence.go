@@ -39,8 +39,12 @@ func (s *Selector) barrier() {
 		Op: isa.And, Size: halfWidth, Options: isa.NoMask,
 		Operands: [4]mach.Operand{id, header(barrierID), mach.Imm(isa.UD, isa.BarrierIDMask(s.gen))},
 	})
+	notification := mach.ArchReg(isa.RegNotify, 0, isa.UD, 0)
+	if s.Device.Name == "bxt" { // Intel's compiler clears the count first on this chip alone.
+		s.emit(isa.Mov, notification, mach.Imm(isa.UD, 0), none).Options |= isa.Switch
+	}
 	s.put(mach.Send(s.gen, isa.Barrier(), none, id, none))
-	s.put(mach.Inst{Op: isa.Wait, Size: 1, Options: isa.NoMask, Operands: [4]mach.Operand{none, mach.ArchReg(isa.RegNotify, 0, isa.UD, 0)}})
+	s.put(mach.Inst{Op: isa.Wait, Size: 1, Options: isa.NoMask, Operands: [4]mach.Operand{none, notification}})
 }
 
 // fence waits for the message to complete by reading its reply.

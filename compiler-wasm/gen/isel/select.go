@@ -44,6 +44,7 @@ type Selector struct {
 	flags  flagCache
 	// The first cachedFlags flags hold conditions; spareFlag takes results that are read at once or never.
 	cachedFlags, spareFlag isa.Flag
+	flagsWritten           [2]bool // f0 and f1
 	threadWidth            int
 	// payload holds the virtual register of each general register that arrives filled.
 	payload [isa.RegCount]mach.Reg
@@ -69,7 +70,7 @@ func (s *Selector) Select(p *mach.Program, k *lower.Kernel, plan *flow.Plan, wid
 	p.Labels = len(plan.Places)
 	s.gen, s.k, s.f, s.flow, s.p = isa.Gen(s.Device.Gen), k, k.Func, plan, p
 	s.values = ir.Table(s.values, len(s.f.Insts))
-	s.payload, s.loc, s.position = [isa.RegCount]mach.Reg{}, 0, 0
+	s.payload, s.flagsWritten, s.loc, s.position = [isa.RegCount]mach.Reg{}, [2]bool{}, 0, 0
 	s.hoisting = hoisting{last: -1, insts: s.hoisting.insts[:0]}
 	p.Insts = slices.Grow(p.Insts, len(s.f.Insts))
 
@@ -212,6 +213,12 @@ func (s *Selector) prologue() {
 }
 
 func (s *Selector) epilogue() {
+	// Gen8 and Gen9 can hang if a thread ends with a flag written and not read since (Skylake's workaround 0262).
+	for register, written := range s.flagsWritten {
+		if written && s.gen >= isa.Gen8 && s.gen <= isa.Gen9 {
+			s.put(mach.Scalar(isa.Mov, mach.Null(isa.UD), mach.ArchReg(isa.RegFlag+uint32(register), 0, isa.UD, 0), none))
+		}
+	}
 	last := s.p.Farewell()
 	s.put(mach.CopyRegister(last, mach.R0))
 	s.put(mach.Send(s.gen, isa.EndThread(), none, last, none))

@@ -66,7 +66,7 @@ func (s *Scheduler) Interleave(p *mach.Program) {
 	for i := range p.Insts {
 		switch in := &p.Insts[i]; {
 		case in.Op == mach.Define:
-		case in.IsBoundary() || in.Op == isa.Wait || in.Options&isa.EOT != 0 || isBareRead(in) || in.Dst().Kind == mach.Arch && in.Dst().Bits == isa.RegControl:
+		case isFixed(in):
 			for len(w.waiting) > 0 {
 				w.issue()
 			}
@@ -81,8 +81,12 @@ func (s *Scheduler) Interleave(p *mach.Program) {
 	p.Replace(w.out)
 }
 
-// isBareRead recognises the move that waits for a fence.
-func isBareRead(in *mach.Inst) bool { return in.Op == isa.Mov && *in.Dst() == mach.Null(isa.UD) }
+// isFixed reports whether nothing may pass an instruction. A move to nowhere is there only to wait for its source.
+func isFixed(in *mach.Inst) bool {
+	dst := in.Dst()
+	return in.IsBoundary() || in.Op == isa.Wait || in.Options&isa.EOT != 0 ||
+		in.Op == isa.Mov && *dst == mach.Null(isa.UD) || dst.Kind == mach.Arch && (dst.Bits == isa.RegControl || dst.Bits == isa.RegNotify)
+}
 
 func (w *interleaver) admit(in *mach.Inst, index int32) {
 	w.waiting = append(w.waiting, waiter{index: index})
