@@ -2,6 +2,7 @@ package test
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -22,10 +23,14 @@ func inKernel(body string) string {
 	return "kernel void k(global int *p) { int x = p[get_global_id(0)];\n" + body + "\n*p = x; }\n"
 }
 
-// compileUnderCap compiles with 2 GiB of address space, on the engine that CLHOST_ENGINE names.
+// compileUnderCap compiles with 2 GiB of memory, on the engine that CLHOST_ENGINE names.
 func compileUnderCap(t *testing.T, source string) outcome {
 	file := write(t, filepath.Join(t.TempDir(), "k.cl"), source)
-	return try(t, "CLHOST_CACHE=off", "prlimit", fmt.Sprint("--as=", 2<<30), clhost, "compile", file, "-o", "/dev/null")
+	resource := "--as="
+	if os.Getenv("CLHOST_ENGINE") == "wasmtime" {
+		resource = "--data=" // it reserves 4 GiB of addresses
+	}
+	return try(t, "CLHOST_CACHE=off", "prlimit", fmt.Sprint(resource, 2<<30), clhost, "compile", file, "-o", "/dev/null")
 }
 
 func TestLongAndDeepCodeCompiles(t *testing.T) {
