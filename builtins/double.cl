@@ -14,10 +14,7 @@ double rsqrt_f64(double x) {
     return refined_or(y, seed) * power_of_two(-half_exponent);
 }
 
-double exp2_f64(double x) {
-    double bounded = bound(x, 1100), n = nearest(bounded);
-    return unless_nan(x, scaled(1 + expm1_small((bounded - n) * LN2), (int)n));
-}
+double exp2_f64(double x) { return binary_exponential(x); }
 
 double rint_f64(double x) {
     double a = fabs(x);

@@ -19,6 +19,7 @@ float exp_f32(float x) {
 float gen7_fdiv_f32(float a, float b) { return divide(a, b); }
 float gen7_half_divide_f32(float a, float b) { return divide(a, b); }
 float gen7_exp_f32(float x) { return exponential(x); }
+float gen7_exp2_f32(float x) { return binary_exponential(x); }
 
 float gen7_rsqrt_f32(float x) {
     float y = __gen_rsqrt(x);

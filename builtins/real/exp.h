@@ -32,6 +32,11 @@ static real exponential(real x) {
     return y;
 }
 
+static real binary_exponential(real x) {
+    real bounded = bound(x, BY_PRECISION(160, 1100)), n = nearest(bounded);
+    return unless_nan(x, scaled(1 + expm1_small((bounded - n) * LN2), (int)n));
+}
+
 real F(exp10)(real x) {
     real bounded = bound(x, EXP_LIMIT / 3), k = nearest(bounded * LOG2_10);
     real r = fma(k, -LOG10_2_LOW, fma(k, -LOG10_2, bounded)) * LN10;
