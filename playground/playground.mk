@@ -1,4 +1,4 @@
-# The page. `make demo` leaves it out, as it needs npm.
+# The page. `make demo` and `make bin/NAME` leave it out, as it needs npm.
 
 .PHONY: page site lint-page test-page browser-packages
 
@@ -7,7 +7,7 @@ NODE_MODULES := playground/node_modules/.package-lock.json
 page_tool = cd playground && node_modules/.bin/$(1)
 
 page: $(PAGE)
-bin/clhost: $(if $(filter demo,$(MAKECMDGOALS)),,$(PAGE))
+bin/clhost: $(if $(filter-out demo bin/%,$(or $(MAKECMDGOALS),all)),$(PAGE))
 
 $(NODE_MODULES): playground/package-lock.json
 	@command -v npm >/dev/null || scripts/need-packages nodejs npm
@@ -43,6 +43,6 @@ lint-page: $(NODE_MODULES)
 
 test: test-page
 test-page: playground/node_modules/.cache/page.test.mjs bin/clhost browser-packages
-	node --test --test-reporter=spec $<
+	node --test-reporter=spec $<
 
 bench: playground/node_modules/.cache/bench.mjs browser-packages

@@ -21,7 +21,7 @@ export const examples: [Example, ...Example[]] = [
   },
   {
     title: "Mandelbrot", kernel: "mandelbrot", source: mandelbrot,
-    launch: { "global": "256, 192", "max_steps/value": "48", "pixels/count": "256 × 192 × 3" },
+    launch: { "global": "256, 192", "max_steps/value": "48", "pixels/count": "256×192×3" },
   },
   { title: "Image blur", kernel: "blur", source: blur, launch: { "global": "128, 96", "radius/value": "3" } },
 ];

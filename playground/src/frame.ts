@@ -6,8 +6,11 @@ import type { Progress } from "./guest";
 const themeKey = "clhost.theme";
 const sections = { source: "Source", code: "Code", run: "Run" };
 
+/** What the status line says whenever nothing is loading. */
+let status = "";
+
 export function setStatus(text: string): void {
-  find("#status").textContent = text;
+  find("#status").textContent = status = text;
 }
 
 /** Shows a message until it is dismissed; "" hides it. */
@@ -31,7 +34,7 @@ export function progressOf(what: string): Progress {
     const bar = find<HTMLProgressElement>("#progress");
     bar.value = fraction;
     bar.hidden = fraction === 1;
-    setStatus(fraction === 1 ? "" : `Loading the ${what}… ${Math.round(100 * fraction)}%`);
+    find("#status").textContent = fraction === 1 ? status : `Loading the ${what}… ${Math.round(100 * fraction)}%`;
   };
 }
 

@@ -23,6 +23,12 @@ const syntaxes: Record<View, Syntax> = {
   spirv: { place: /^ *OpLine [^;]*; (.*):(\d+)$/, boundary: /^ *(OpNoLine|OpFunctionEnd|%\w+ = OpLabel)$/, label: /^$/ },
 };
 
+/** Takes up the room that the assembler's layout keeps for long predicates and condition flags. */
+function narrowed(line: string): string {
+  const [, predicate = "", operation, operands] = /^(\([^)]*\))? *([a-z]\S*(?: \(\d+\|M\d+\))?(?: +\(\w+\)f\d\.\d)?) +(.*)$/.exec(line) ?? [];
+  return operation ? `${`${predicate.padEnd(3)} ${operation}`.padEnd(19)} ${operands}` : line;
+}
+
 /** Places in other files than fileName stay in the text. */
 export function parseListing(view: View, annotated: string, fileName: string): Listing {
   const { place, boundary, label } = syntaxes[view];
@@ -35,7 +41,7 @@ export function parseListing(view: View, annotated: string, fileName: string): L
       continue;
     }
     if (file !== undefined || boundary.test(line)) current = 0;
-    lines.push(line);
+    lines.push(view === "assembly" ? narrowed(line) : line);
     sourceLines.push(label.test(line) ? 0 : current);
   }
   return { text: lines.join("\n"), sourceLines };

@@ -62,7 +62,8 @@ export class Pane {
   readonly root: HTMLElement;
   readonly view: EditorView;
   private readonly language = new Compartment();
-  private readonly pass = element("select", { ariaLabel: "Pass", hidden: true });
+  private readonly pass = element("select", { ariaLabel: "Pass" });
+  private readonly passBar = element("label", { className: "bar", hidden: true }, element("span", { className: "muted" }, "After pass"), this.pass);
   private readonly kernels = element("tbody");
 
   /** The pane edits settings in place, and then calls onChange. */
@@ -77,9 +78,9 @@ export class Pane {
     const code = element("div", { className: "code" });
     const headings = ["Kernel", "SIMD", "Instructions", "Registers", "Spills", "Local"].map((title) => element("th", {}, title));
     this.root = element("div", { className: "pane" },
-      element("div", { className: "bar" }, device, choices(views, settings.view, (view) => change({ view })), this.pass, action),
+      element("div", { className: "bar" }, device, choices(views, settings.view, (view) => change({ view })), action),
       element("div", { className: "kernels" }, element("table", {}, element("thead", {}, element("tr", {}, ...headings)), this.kernels)),
-      code);
+      this.passBar, code);
     this.view = new EditorView({
       parent: code,
       extensions: [basics("Listing", onPoint), sourceGutter, EditorState.readOnly.of(true), this.language.of([])],
@@ -109,7 +110,7 @@ export class Pane {
   }
 
   private textOf(build: Build): string {
-    this.pass.hidden = this.settings.view !== "ir";
+    this.passBar.hidden = this.settings.view !== "ir";
     switch (this.settings.view) {
       case "assembly":
         return build.kernels.map((k) => `// kernel ${k.name}\n${k.assembly}`).join("\n");
@@ -120,7 +121,7 @@ export class Pane {
         const titles = [...passes.keys()];
         const chosen = passes.has(this.settings.pass) ? this.settings.pass : titles.at(-1);
         if (chosen === undefined) return "";
-        this.pass.replaceChildren(...titles.map((title) => new Option(`after ${title}`, title, false, title === chosen)));
+        this.pass.replaceChildren(...titles.map((title) => new Option(title, title, false, title === chosen)));
         return passes.get(chosen)!.map(fromUTF8).join("\n");
       }
     }

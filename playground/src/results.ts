@@ -39,7 +39,7 @@ export class Results {
     const problems = [outcome.problem, ...outcome.findings.slice(0, mostFindingsListed)].filter(Boolean);
     const cut = outcome.printed.length - mostCharactersPrinted;
     const printed = outcome.printed.slice(0, mostCharactersPrinted) + (cut > 0 ? `\n… and ${counted(cut, "more character")}` : "");
-    const summary = `${counted(outcome.cycles, "cycle")} · ${counted(outcome.instructions, "instruction")} · simulated ${device}`;
+    const summary = `${counted(outcome.cycles, "cycle")} · ${counted(outcome.instructions, "instruction")} · ${device}`;
     this.root.classList.remove("stale");
     this.root.replaceChildren(
       ...(outcome.problem === "" ? this.viewer(outcome, memories) : []),
