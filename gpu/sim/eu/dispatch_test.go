@@ -201,6 +201,17 @@ func TestCheckingNamesTheWorkItem(t *testing.T) {
 	}
 }
 
+func TestChangedCodeIsDecodedAgain(t *testing.T) {
+	eachTier(t, Config{}, func(t *testing.T, r *rig) {
+		for i := range 2 * keptKernels {
+			_, err := r.run(t, inst(isa.Mov, 16, ud(10), constant(i%(keptKernels+9))))
+			require.NoError(t, err)
+			require.EqualValues(t, i%(keptKernels+9), r.register(10, 1)[0])
+		}
+		assert.Len(t, r.machine.kernels, keptKernels)
+	})
+}
+
 func TestStopEndsAnEndlessKernel(t *testing.T) {
 	eachTier(t, Config{}, func(t *testing.T, r *rig) {
 		r.Stop, r.GroupEnd[0] = new(atomic.Bool), 4

@@ -12,8 +12,8 @@ import (
 	"clhost/gpu/isa"
 )
 
-// keptKernels bounds the cache of decoded kernels.
-const keptKernels = 128
+// The bounds of the cache of decoded kernels. An op takes about 600 bytes.
+const keptKernels, keptOps = 128, 1 << 19
 
 // Machine is the execution units of one chip. It keeps the kernels that it has
 // decoded, and its methods may be called concurrently.
@@ -50,6 +50,11 @@ func (m *Machine) kernelAt(heap []byte) *kernel {
 	k := m.kernels[i]
 	copy(m.kernels[1:i+1], m.kernels[:i])
 	m.kernels[0] = k
+	for i, ops := 0, 0; i < len(m.kernels); i++ {
+		if ops += len(m.kernels[i].ops); i > 0 && ops > keptOps {
+			m.kernels = slices.Delete(m.kernels, i, len(m.kernels))
+		}
+	}
 	return k
 }
 
