@@ -163,11 +163,9 @@ func TestClusterSurvivesLosses(t *testing.T) {
 			killWorker[0]()
 			killNode[queue.CachedInfo().Cluster.Leader]()
 		}
+		want, err := local.Compile(t.Context(), numberedRequest(i), nil)
+		require.NoError(t, err)
 		clients.Go(func() error {
-			want, err := local.Compile(t.Context(), numberedRequest(i), nil)
-			if err != nil {
-				return err
-			}
 			got, err := client.Compile(t.Context(), numberedRequest(i), nil)
 			assert.Equal(t, want, got, "job %d", i)
 			assert.Equal(t, i%50 != 7, want.OK, "job %d: %s", i, want.Log)
