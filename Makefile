@@ -20,7 +20,7 @@ TEST_PACKAGES := $(DEMO_PACKAGES) binutils clinfo intel-opencl-icd libdrm-dev li
 	libegl-dev libgl1-mesa-dri libgles-dev spirv-headers spirv-tools
 CONFORMANCE_PACKAGES := $(TEST_PACKAGES) clblast-tests clfft-client darktable ffmpeg hashcat python-pyopencl-doc python3-mako \
 	pocl-opencl-icd python3-opencv python3-pytest
-BENCH_PACKAGES := $(DEMO_PACKAGES) intel-opencl-icd pocl-opencl-icd python3-pyopencl
+BENCH_PACKAGES := $(DEMO_PACKAGES) intel-opencl-icd pocl-opencl-icd python3-pyopencl oclgrind
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:

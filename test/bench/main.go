@@ -36,6 +36,7 @@ var suites = []suite{
 	{"code", "simulated cycles of our code against that of ocloc", (*bench).code},
 	{"simulator", "the simulated GPU against PoCL on the same cores", (*bench).simulator},
 	{"playground", "the page's download, and its warm recompiles in Chromium against ocloc", (*bench).playground},
+	{"check", "clhost run --check against Oclgrind", (*bench).check},
 }
 
 func main() {
