@@ -91,7 +91,7 @@ func (p *Plan) jump(position int32, from ir.BlockID, to int32, divergent bool) {
 func (p *Plan) goRound(latch, header ir.BlockID) {
 	edge := slices.Index(p.f.Blocks[header].Preds, latch)
 	for _, phi := range p.f.Phis(header) {
-		if !p.Divergent[phi] && p.differs(p.f.Args(phi)[edge], p.Position[latch]) {
+		if p.differs(p.f.Args(phi)[edge], p.Position[latch]) && !p.Divergent[phi] {
 			p.Divergent[phi], p.unsettled = true, true
 		}
 	}
