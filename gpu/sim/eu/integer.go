@@ -145,7 +145,7 @@ func (o *op) arithmetic(a, b, c []int64) bool {
 	b = b[:len(a)]
 	switch count := o.shiftMask(); o.Op {
 	case isa.Add:
-		if o.Has(isa.Saturate) && o.execType.Size() == 8 {
+		if o.Has(isa.Saturate) && o.execType.Size() == 8 && !o.dst.typ.IsFloat() {
 			o.addSaturating64(a, b)
 			break
 		}
