@@ -33,9 +33,12 @@ func cut(memory []byte, origin, size Vec3, rowPitch, slicePitch uint64) (box, er
 	return box{memory[first : first+span], size, rowPitch, slicePitch}, nil
 }
 
-// cutLine is cut for a plain run of bytes.
+// cutLine is cut for a plain run of bytes, which may be empty.
 func cutLine(memory []byte, offset, size uint64) (box, error) {
-	return cut(memory, Vec3{offset}, Vec3{size, 1, 1}, size, size)
+	if memory == nil || !within(offset, size, uint64(len(memory))) {
+		return box{}, INVALID_VALUE
+	}
+	return box{memory[offset : offset+size], Vec3{size, 1, 1}, size, size}, nil
 }
 
 // cutRect is cut under the rules of the Rect calls, where a pitch of 0 means packed.
@@ -63,7 +66,7 @@ func (b box) row(y, z uint64) []byte { return b.data[z*b.slicePitch+y*b.rowPitch
 // copyFrom copies a box of the same size.
 func (b box) copyFrom(source box) {
 	switch {
-	case &b.data[0] == &source.data[0] && b.rowPitch == source.rowPitch && b.slicePitch == source.slicePitch:
+	case addressOf(b.data) == addressOf(source.data) && b.rowPitch == source.rowPitch && b.slicePitch == source.slicePitch:
 	case b.packed() && source.packed():
 		copy(b.data, source.data)
 	default:

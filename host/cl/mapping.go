@@ -22,6 +22,9 @@ func (q *Queue) EnqueueMapBuffer(m *Mem, blocking bool, flags, offset, size uint
 	if device.err != nil {
 		return nil, nil, device.err
 	}
+	if size == 0 {
+		return nil, nil, INVALID_VALUE
+	}
 	host := device.box
 	if m.host != nil {
 		host.data = m.host[offset : offset+size]

@@ -55,6 +55,18 @@ func TestRectangles(t *testing.T) {
 	assert.Equal(t, []byte{0, 1, 0, 1, 4, 5, 4, 5}, r.content(m)[:8])
 }
 
+func TestEmptyTransfers(t *testing.T) {
+	r := newRig(t)
+	m, host := r.buffer(counting(4)), []byte{9}
+	r.event(r.Queue.EnqueueWriteBuffer(m, true, 4, 0, host, nil))
+	r.event(r.Queue.EnqueueReadBuffer(m, true, 0, 0, host, nil))
+	r.event(r.Queue.EnqueueCopyBuffer(m, m, 1, 1, 0, nil))
+	r.event(r.Queue.EnqueueFillBuffer(m, host, 1, 2, 0, nil))
+	assert.Equal(t, counting(4), r.content(m))
+	_, _, err := r.Queue.EnqueueMapBuffer(m, true, cl.MAP_READ, 0, 0, nil)
+	assert.Equal(t, cl.INVALID_VALUE, err)
+}
+
 func TestMemoryMisuse(t *testing.T) {
 	r := newRig(t)
 	c, q, m, host := r.Context, r.Queue, r.buffer(counting(256)), make([]byte, 512)

@@ -149,9 +149,6 @@ func (q *Queue) EnqueueFillBuffer(m *Mem, pattern []byte, patternSize, offset, s
 
 // fillLine returns the work of filling memory, which may be empty.
 func fillLine(memory, pattern []byte) func() {
-	b, err := cutLine(memory, 0, uint64(len(memory)))
-	if err != nil {
-		return nil
-	}
+	b := box{data: memory, size: Vec3{uint64(len(memory)), 1, 1}}
 	return func() { b.fill(pattern) }
 }
