@@ -105,6 +105,7 @@ test:
 conformance: conformance-packages all
 	go run ./test/conformance $(if $(CTS),-cts '$(CTS)') $(CONFORMANCE)
 	go test -race ./host/cl
+	go test ./test -run 'KhronosAccepts|IntelAccepts' -corpus ivb,hsw,bdw,cfl,icllp -timeout 0
 	go test ./test/drivers -run Pairings -pairings cfl -timeout 0
 
 bench: bench-packages all

@@ -1,8 +1,12 @@
 package test
 
 import (
+	"flag"
+	"maps"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,51 +15,75 @@ import (
 	"clhost/abi/zebin/load"
 	"clhost/gpu/device"
 	"clhost/gpu/isa"
+	"clhost/test/corpus"
 )
 
 var witnessSources = []string{"../examples/saxpy.cl", "../examples/matmul.cl", "../examples/mandelbrot.cl", "testdata/workloads.cl"}
 
-func TestKhronosAcceptsOurSPIRV(t *testing.T) {
+var wholeCorpus = flag.String("corpus", "", "show the witnesses the corpus of real programs instead, for these comma-separated `devices`")
+
+// igaPlatforms are iga64's names. It reads Ivy Bridge's code as Haswell's.
+var igaPlatforms = map[string]string{"ivb": "7p5", "hsw": "7p5", "bdw": "8", "cfl": "9", "icllp": "11"}
+
+// eachWitnessed calls check with a function that compiles one program for one device.
+func eachWitnessed(t *testing.T, check func(t *testing.T, device string, compile func(more ...string) string)) {
+	devices := slices.Sorted(maps.Keys(igaPlatforms))
+	var programs []corpus.Program
 	for _, source := range witnessSources {
-		module := filepath.Join(t.TempDir(), "module.spv")
-		run(t, clhost, "compile", source, "--emit", "spirv", "-o", module)
-		assert.Empty(t, run(t, "spirv-val", module))
-		assert.NotEmpty(t, run(t, clhost, "compile", module, "-o", "-"))
+		programs = append(programs, corpus.Program{Dir: filepath.Dir(source), File: filepath.Base(source)})
 	}
+	if *wholeCorpus != "" {
+		var err error
+		programs, err = corpus.Fetch()
+		require.NoError(t, err)
+		devices = strings.Split(*wholeCorpus, ",")
+	}
+	for _, name := range devices {
+		for _, p := range programs {
+			t.Run(name+"/"+p.File, func(t *testing.T) {
+				t.Parallel()
+				check(t, name, func(more ...string) string {
+					output := filepath.Join(t.TempDir(), "output")
+					run(t, append([]string{
+						clhost, "compile", filepath.Join(p.Dir, p.File), "-I", p.Dir, "--options", p.Options + " -w", "--device", name, "-o", output,
+					}, more...)...)
+					return output
+				})
+			})
+		}
+	}
+}
+
+func TestKhronosAcceptsOurSPIRV(t *testing.T) {
+	eachWitnessed(t, func(t *testing.T, device string, compile func(...string) string) {
+		module := compile("--emit", "spirv")
+		assert.Empty(t, run(t, "spirv-val", module))
+		assert.NotEmpty(t, run(t, clhost, "compile", module, "--device", device, "-o", "-"))
+	})
 }
 
 func TestIntelAcceptsOurBinaries(t *testing.T) {
 	// What two assemblers may choose differently: compaction, and with it the labels.
 	layout := regexp.MustCompile(`[ {,]*Compacted[ ,}]*|L\d+|[{},]| +`)
-	// The manual gives brc a flag register on Gen7.5 too, but iga64 has no field for it there.
-	predicatedBrc := regexp.MustCompile(`f\d\.\d[^)]*\)brc`)
-	for name, platform := range map[string]string{"hsw": "7p5", "bdw": "8", "cfl": "9", "icllp": "11"} {
-		for _, source := range witnessSources {
-			t.Run(name+"/"+filepath.Base(source), func(t *testing.T) {
-				dir := t.TempDir()
-				binary := filepath.Join(dir, "program.bin")
-				run(t, clhost, "compile", source, "--device", name, "--verify", "-o", binary)
-				assert.Contains(t, run(t, "ocloc", "validate", "-file", binary), "Binary is VALID")
-				assert.Empty(t, try(t, "readelf", "--all", binary).stderr)
+	eachWitnessed(t, func(t *testing.T, name string, compile func(...string) string) {
+		binary := compile("--verify")
+		assert.Contains(t, run(t, "ocloc", "validate", "-file", binary), "Binary is VALID")
+		assert.Empty(t, try(t, "readelf", "--all", binary).stderr)
 
-				program, err := load.Program([]byte(read(t, binary)))
-				require.NoError(t, err)
-				require.NotEmpty(t, program.Kernels)
-				instructions := func(code []byte) string {
-					text, err := isa.Disassemble(isa.Gen(device.MustLookup(name).Gen), code)
-					require.NoError(t, err)
-					return layout.ReplaceAllString(text, "")
-				}
-				for _, k := range program.Kernels {
-					if name == "hsw" && predicatedBrc.MatchString(instructions(k.Code)) {
-						continue
-					}
-					listing := run(t, "iga64", "-d", "-p="+platform, write(t, filepath.Join(dir, "code"), string(k.Code)))
-					again := filepath.Join(dir, "again")
-					run(t, "iga64", "-a", "-p="+platform, write(t, filepath.Join(dir, "code.asm"), listing), "-o", again)
-					assert.Equal(t, instructions(k.Code), instructions([]byte(read(t, again))), k.Name)
-				}
-			})
+		program, err := load.Program([]byte(read(t, binary)))
+		require.NoError(t, err)
+		require.NotEmpty(t, program.Kernels)
+		instructions := func(code []byte) []string {
+			text, err := isa.Disassemble(isa.Gen(device.MustLookup(name).Gen), code)
+			require.NoError(t, err)
+			return strings.Split(layout.ReplaceAllString(text, ""), "\n")
 		}
-	}
+		dir, platform := t.TempDir(), "-p="+igaPlatforms[name]
+		for _, k := range program.Kernels {
+			listing := run(t, "iga64", "-d", platform, write(t, filepath.Join(dir, "code"), string(k.Code)))
+			again := filepath.Join(dir, "again")
+			run(t, "iga64", "-a", platform, write(t, filepath.Join(dir, "code.asm"), listing), "-o", again)
+			assert.Equal(t, instructions(k.Code), instructions([]byte(read(t, again))), k.Name)
+		}
+	})
 }
