@@ -200,5 +200,5 @@ func (j *job) toBinary(module *ir.Module) error {
 	program := generator.Finish()
 	program.Options, program.SPIRV = j.Options, j.reply.SPIRV
 	j.reply.Binary = zebin.Write(program)
-	return j.list(program)
+	return j.list(module, program)
 }

@@ -94,3 +94,13 @@ func TestSPIRVTextAssembles(t *testing.T) {
 		})
 	}
 }
+
+func TestSignaturesOfSPIRV(t *testing.T) {
+	module := report(t, abi.Compile, 0, `struct S { int a; }; kernel void k(int n, global float4 *p, struct S s, read_only image2d_array_t i, sampler_t t) {
+		p[n] = read_imagef(i, t, (int4)(s.a)); }`).SPIRV
+	var types []string
+	for _, p := range report(t, abi.Build, abi.WantSignatures, string(module)).Kernels[0].Parameters {
+		types = append(types, p.Type)
+	}
+	assert.Equal(t, []string{"int", "float4*", "struct", "image2d_array_t", "sampler_t"}, types)
+}

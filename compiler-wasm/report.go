@@ -41,11 +41,11 @@ func (j *job) listSPIRV(words []uint32) {
 }
 
 // list adds each kernel's signature and assembly, if the request wants them.
-func (j *job) list(program *zebin.Program) (err error) {
+func (j *job) list(module *ir.Module, program *zebin.Program) (err error) {
 	for i := 0; i < len(program.Kernels) && err == nil; i++ {
 		k, report := &program.Kernels[i], &j.reply.Kernels[i]
 		if j.Want&abi.WantSignatures != 0 {
-			report.Parameters, report.GroupSize = j.parameters(k), k.Attributes.ReqdWorkGroupSize
+			report.Parameters, report.GroupSize = j.parameters(&module.Kernels[i], k), k.Attributes.ReqdWorkGroupSize
 		}
 		if j.Want&abi.WantAssembly != 0 {
 			report.Assembly, err = listing.Kernel(j.device, program, k)
@@ -65,24 +65,41 @@ func (j *job) declarer() func(kernel, typeName string, pointsToConst bool) {
 	}
 }
 
-// parameters joins what the source and the binary say. Another front end's SPIR-V may name no types.
-func (j *job) parameters(k *zebin.Kernel) []abi.Parameter {
+// parameters joins what the source and the binary say. Where neither names a type, its form in SPIR-V does.
+func (j *job) parameters(kernel *ir.Kernel, k *zebin.Kernel) []abi.Parameter {
 	list := make([]abi.Parameter, len(k.Args))
 	copy(list, j.declared[k.Name])
 	for i, a := range k.Args {
 		list[i] = abi.Parameter{
-			Name: a.Name, Type: cmp.Or(list[i].Type, a.TypeName), Space: a.AddressQualifier, Access: a.AccessQualifier,
+			Name: a.Name, Type: cmp.Or(list[i].Type, a.TypeName, typeName(&kernel.Args[i])), Space: a.AddressQualifier, Access: a.AccessQualifier,
 			Const: list[i].Const || strings.Contains(a.TypeQualifiers, "const"), Size: a.Size,
 		}
 	}
 	for _, a := range k.Payload {
-		switch {
-		case a.Type != zebin.ByPointer || list[a.Index].Type != "":
-		case a.Space == zebin.Sampler:
-			list[a.Index].Type = "sampler_t"
-		case a.Space == zebin.Image:
+		if a.Type == zebin.ByPointer && a.Space == zebin.Image && list[a.Index].Type == "" {
 			list[a.Index].Type = strings.Replace(string(a.ImageType), "_", "", 1) + "_t"
 		}
 	}
 	return list
+}
+
+// elementNames guess at signs, which SPIR-V's integers lack.
+var elementNames = [ir.NumTypes]string{ir.I8: "uchar", ir.I16: "short", ir.I32: "int", ir.I64: "long", ir.F16: "half", ir.F32: "float", ir.F64: "double"}
+
+func typeName(arg *ir.KernelArg) string {
+	name := elementNames[arg.Element]
+	switch {
+	case arg.Kind == ir.ArgSampler:
+		return "sampler_t"
+	case arg.Kind == ir.ArgImage:
+		return "" // the payload has it
+	case name == "":
+		name = "struct"
+	case arg.Lanes > 1:
+		name += strconv.Itoa(int(arg.Lanes))
+	}
+	if arg.Kind == ir.ArgPointer {
+		name += "*"
+	}
+	return name
 }

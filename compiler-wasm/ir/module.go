@@ -70,6 +70,9 @@ type KernelArg struct {
 	// Name, TypeName and the qualifiers are for clGetKernelArgInfo.
 	Name, TypeName            string
 	Const, Volatile, Restrict bool
+	// Element and Lanes describe the value, or what is pointed to. Element is Void for an aggregate.
+	Element Type
+	Lanes   uint8
 }
 
 // Variable is a variable in the Global, Constant or Local space.

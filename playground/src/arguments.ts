@@ -182,7 +182,7 @@ export class Plan {
 
   private image(p: Parameter, index: number): () => Partial<Argument> {
     const [type, dimensions] = imageTypes[p.type] ?? [];
-    if (!type || !dimensions) throw new Error(`the playground cannot make an ${p.type}`);
+    if (!type || !dimensions) throw new Error(`the playground cannot make this kind of image`);
     const size = this.field("size", Array.from({ length: dimensions }, (_, i) => this.global[i] ?? 1).join(", "));
     const [channelType, scalar, white] = channelTypes[this.choice("RGBA", channelTypes)];
     const fill = this.field("fill", p.access === "__write_only" ? "zeros" : "card", { options: ["card", ...patternNames] });

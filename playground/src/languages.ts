@@ -16,8 +16,8 @@ export const openCL = StreamLanguage.define(clike({
   keywords: words(`${qualifiers} ${qualifiers.replace(/\w+/g, "__$&")} __attribute__ break case const continue default do else enum
     extern for goto if inline restrict return sizeof static struct switch typedef union volatile while`),
   blockKeywords: words("case do else for if switch while struct enum union"),
-  types: ((word: string) => typeName.test(word)) as never, // the mode takes a test as well as a table
-  atoms: ((word: string) => /^(true|false|NULL|CLK_\w+|M_\w+|INFINITY|NAN)$/.test(word)) as never,
+  types: (word: string) => typeName.test(word),
+  atoms: (word: string) => /^(true|false|NULL|CLK_\w+|M_\w+|INFINITY|NAN)$/.test(word),
   hooks: { "#": (stream: { match(pattern: RegExp): unknown }) => (stream.match(/\s*\w+/) ? "meta" : false) },
 }));
 

@@ -83,6 +83,10 @@ func (r *reader) describeArgument(p spirv.Inst) ir.KernelArg {
 	case t.op == spirv.OpTypePointer || t.scalar == ir.Bool || t.op == spirv.OpTypeEvent || t.op == spirv.OpTypeSampledImage:
 		r.fail("a kernel cannot have an argument of the type of " + spirv.IDName(p[2]))
 	}
+	if t.op == spirv.OpTypePointer {
+		t = r.typ(t.pointee)
+	}
+	arg.Element, arg.Lanes = t.scalar, uint8(t.count)
 	if arg.Size > maxScalars {
 		r.overLimit("the size of a kernel argument", maxScalars)
 	}
