@@ -52,7 +52,7 @@ export class Editor {
   open(text: string, spirv: boolean): void {
     const edits = EditorView.updateListener.of((update) => {
       if (!update.docChanged) return;
-      this.showCycles(new Map());
+      if (update.state.field(cycles.field).size > 0) this.showCycles(new Map());
       this.onEdit(update.state.doc.toString());
     });
     this.view.setState(EditorState.create({
@@ -85,6 +85,8 @@ export class Editor {
     const located = diagnostics.slice(0, mostProblemsListed).map((d) => ({ ...d, range: d.file === fileName ? this.rangeOf(d) : undefined }));
     this.view.dispatch(setDiagnostics(this.view.state, located.flatMap(({ range, severity, message }) =>
       range ? [{ ...range, message, severity: severity === "note" ? "info" : severity }] : [])));
+    // A longer list takes room from the editor, and must not hide the line being typed.
+    if (this.view.hasFocus && located.length > this.problems.childElementCount) this.view.dispatch({ scrollIntoView: true });
     this.problems.replaceChildren(...located.map((d) => {
       const place = d.line === 0 ? "" : `${d.range ? "" : d.file + ":"}${d.line}:${d.column}`;
       const go = () => {

@@ -3,8 +3,8 @@
 import type { View } from "./workspace";
 
 export interface Listing {
-  text: string;
-  /** The source line of each line of text, or 0. */
+  lines: string[];
+  /** The source line of each of lines, or 0. */
   sourceLines: number[];
 }
 
@@ -25,8 +25,10 @@ const syntaxes: Record<View, Syntax> = {
 
 /** Takes up the room that the assembler's layout keeps for long predicates and condition flags. */
 function narrowed(line: string): string {
-  const [, predicate = "", operation, operands] = /^(\([^)]*\))? *([a-z]\S*(?: \(\d+\|M\d+\))?(?: +\(\w+\)f\d\.\d)?) +(.*)$/.exec(line) ?? [];
-  return operation ? `${`${predicate.padEnd(3)} ${operation}`.padEnd(19)} ${operands}` : line;
+  const [, predicate = "", operation, destination, sources] = /^(\([^)]*\))? *([a-z]\S*(?: \(\d+\|M\d+\))?(?: +\(\w+\)f\d\.\d)?) +(\S+) *(.*)$/.exec(line) ?? [];
+  if (!operation) return line;
+  const start = `${predicate.padEnd(3)} ${operation}`.padEnd(19);
+  return `${`${start} ${destination}`.padEnd(33)} ${sources}`.trimEnd();
 }
 
 /** Places in other files than fileName stay in the text. */
@@ -44,5 +46,5 @@ export function parseListing(view: View, annotated: string, fileName: string): L
     lines.push(view === "assembly" ? narrowed(line) : line);
     sourceLines.push(label.test(line) ? 0 : current);
   }
-  return { text: lines.join("\n"), sourceLines };
+  return { lines, sourceLines };
 }

@@ -1,4 +1,4 @@
-import { Compartment, EditorState } from "@codemirror/state";
+import { type ChangeSpec, Compartment, EditorState, type Text as Document } from "@codemirror/state";
 import { EditorView, gutter, GutterMarker } from "@codemirror/view";
 import { fromUTF8 } from "./bytestream";
 import { type Build, type Kernel, spirvText } from "./compiler";
@@ -57,6 +57,19 @@ function passesOf(build: Build): Map<string, Uint8Array[]> {
   return passes;
 }
 
+/** Replaces line for line, which keeps the scroll position and redraws only what differs. */
+function changesTo(doc: Document, lines: string[]): ChangeSpec[] {
+  const changes: ChangeSpec[] = [];
+  const common = Math.min(doc.lines, lines.length);
+  let [from, index] = [0, 0];
+  for (const old of doc.iterLines(1, common + 1)) {
+    const insert = lines[index++];
+    if (insert !== old) changes.push({ from, to: from + old.length, insert });
+    from += old.length + 1;
+  }
+  return [...changes, { from: from - 1, to: doc.length, insert: ["", ...lines.slice(common)].join("\n") }];
+}
+
 /** One device's code, in one of its forms. */
 export class Pane {
   readonly root: HTMLElement;
@@ -101,12 +114,12 @@ export class Pane {
 
     this.kernels.replaceChildren(...build.kernels.slice(0, mostKernelsListed).map((kernel) => this.describe(kernel)));
     const listing = parseListing(this.settings.view, annotated || "// The program has no kernels.", build.request.name);
-    const { scrollTop, scrollLeft } = this.view.scrollDOM;
+    const language = listingLanguages[this.settings.view];
+    const switched = this.language.get(this.view.state) !== language;
     this.view.dispatch({
-      changes: { from: 0, to: this.view.state.doc.length, insert: listing.text },
-      effects: [sourceLines.set.of(listing.sourceLines), this.language.reconfigure(listingLanguages[this.settings.view])],
+      changes: changesTo(this.view.state.doc, listing.lines),
+      effects: [sourceLines.set.of(listing.sourceLines), ...(switched ? [this.language.reconfigure(language), EditorView.scrollIntoView(0)] : [])],
     });
-    this.view.scrollDOM.scrollTo(scrollLeft, scrollTop);
   }
 
   private textOf(build: Build): string {

@@ -8,6 +8,8 @@ import { messageOf } from "./dom";
 export type Answer = { output: Bytes } | { failure: string };
 
 const memoryLimitMiB = 1024;
+/** The next instance is made once the page has drawn this result, and before the next keystroke. */
+const spareDelayMilliseconds = 60;
 
 type Program = (input: Bytes) => Bytes;
 
@@ -32,14 +34,16 @@ async function instantiate(module: WebAssembly.Module): Promise<Program> {
 }
 
 self.onmessage = ({ data: module }: MessageEvent<WebAssembly.Module>) => {
-  let next = instantiate(module);
+  let spare: Promise<Program> | undefined;
   self.onmessage = async ({ data: input }: MessageEvent<Bytes>) => {
+    const program = spare ?? instantiate(module);
+    spare = undefined;
     try {
-      const output = (await next)(input);
+      const output = (await program)(input);
       self.postMessage({ output } satisfies Answer, { transfer: [output.buffer] });
     } catch (error) {
       self.postMessage({ failure: messageOf(error) } satisfies Answer);
     }
-    next = instantiate(module); // ready before the next keystroke
+    setTimeout(() => void (spare ??= instantiate(module)), spareDelayMilliseconds);
   };
 };
