@@ -127,6 +127,10 @@ func (g *generator) builtin(t integer, depth int) *Tree {
 		// Some implementations take the least value to be out of range.
 		args[0] = text("(%s)(%s | (%s)1)", t, args[0], t)
 	}
+	if name == "abs_diff" && t.signed {
+		// PoCL's overflows where the difference exceeds the signed range.
+		args[0], args[1] = text("(%s)(%s >> (%s)1)", t, args[0], t), text("(%s)(%s >> (%s)1)", t, args[1], t)
+	}
 	return convert(t, text("%s(%s)", name, join(", ", args...)))
 }
 
