@@ -5,6 +5,7 @@
 # make bench                side-by-side measurements
 # make install PREFIX=DIR   and make uninstall
 # make dist                 a .deb and a .tar.gz, in dist/
+# make site                 the playground as static files, in site/
 # make wasm                 only what Go tests embed
 # TAGS=wasmtime adds the second engine.
 
@@ -139,5 +140,7 @@ dist:
 	umask 022 && $(MAKE) install DESTDIR=.build/package PREFIX=/usr
 	scripts/package .build/package $(VERSION) '$(DIST)'
 
+include playground/playground.mk
+
 clean:
-	rm -rf bin dist .build $(ARCHIVE) $(WASM)
+	rm -rf bin dist site .build $(PAGE) $(ARCHIVE) $(WASM)

@@ -2,7 +2,8 @@
 
 .PHONY: page site lint-page test-page browser-packages
 
-PAGE := $(addprefix playground/built/,$(addsuffix .gz,index.html page.js page.css worker.js icon.svg simulator.wasm))
+BUNDLE := $(addprefix .build/page/,index.html page.js page.css worker.js icon.svg)
+PAGE := $(patsubst .build/page/%,playground/built/%.gz,$(BUNDLE) .build/page/simulator.wasm)
 NODE_MODULES := playground/node_modules/.package-lock.json
 page_tool = cd playground && node_modules/.bin/$(1)
 
@@ -14,10 +15,10 @@ $(NODE_MODULES): playground/package-lock.json
 	cd playground && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 	@touch $@
 
-$(addprefix .build/page/,index.html page.js page.css worker.js icon.svg) &: $(NODE_MODULES) $(wildcard playground/src/* examples/*.cl)
+$(BUNDLE) &: $(NODE_MODULES) $(wildcard playground/src/* examples/*.cl)
 	$(call page_tool,esbuild) $(addprefix src/,index.html page.ts page.css worker.ts icon.svg) --outdir=../.build/page \
 		--bundle --minify --format=esm --target=es2022 --loader:.cl=text --loader:.html=copy --loader:.svg=copy --log-level=warning
-	@touch .build/page/*
+	@touch $(BUNDLE)
 
 .build/page/simulator.wasm: $(call sources,playground/simulator abi gpu host/cl) go.mod
 	GOOS=wasip1 GOARCH=wasm go build -buildvcs=false -trimpath -ldflags '-s -w' -o $@ ./playground/simulator

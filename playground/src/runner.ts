@@ -85,9 +85,6 @@ export class Runner {
     const outcome = await simulate(this.simulator, build, plan.launch(workspace.check), signal).catch((error: unknown) => {
       throw new Error(`The kernel was stopped: ${messageOf(error)}.`);
     });
-    if (outcome.problem.includes("INVALID_WORK_GROUP_SIZE")) {
-      outcome.problem += ". The local size must divide the global size, unless the options include -cl-std=CL3.0.";
-    }
     this.results.show(outcome, plan.memories, build.request.device);
     if (this.outdated) return this.results.outdate();
     const byLine = new Map<number, number>();
