@@ -86,7 +86,9 @@ func (r *reader) describeArgument(p spirv.Inst) ir.KernelArg {
 	if t.op == spirv.OpTypePointer {
 		t = r.typ(t.pointee)
 	}
-	arg.Element, arg.Lanes = t.scalar, uint8(t.count)
+	if (arg.Kind == ir.ArgValue || arg.Kind == ir.ArgPointer) && t.scalar != ir.Void {
+		arg.Element, arg.Lanes = t.scalar, uint8(t.count)
+	}
 	if arg.Size > maxScalars {
 		r.overLimit("the size of a kernel argument", maxScalars)
 	}
