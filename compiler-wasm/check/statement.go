@@ -15,6 +15,7 @@ const maxCases = 16383
 
 // breakable is a loop or a switch that is being read.
 type breakable struct {
+	outsideBody                             bool // in a loop's condition or step
 	isSwitch, hasDefault, broken, continued bool
 	// depth is that of the body's scope.
 	depth     uint16
@@ -89,10 +90,13 @@ func (c *Checker) If(pos source.Pos, condition, then, otherwise ast.ID) ast.ID {
 	return id
 }
 
-// BeginLoopBody comes before the body of a loop.
-func (c *Checker) BeginLoopBody() {
-	c.function.breakables = append(c.function.breakables, breakable{})
+// BeginLoop comes before a loop's condition, step and body.
+func (c *Checker) BeginLoop() {
+	c.function.breakables = append(c.function.breakables, breakable{outsideBody: true})
 }
+
+// BeginLoopBody comes before the body of a loop.
+func (c *Checker) BeginLoopBody() { c.innermost(false).outsideBody = false }
 
 func (c *Checker) endBreakable() breakable {
 	f := &c.function
@@ -108,17 +112,16 @@ type Loop struct {
 	Unroll                uint32
 	// FirstAssigned is the length of Unit.Assignments where the loop begins.
 	FirstAssigned int
-	exits         breakable
 }
 
 // EndLoopBody follows the body that BeginLoopBody came before.
 func (c *Checker) EndLoopBody(loop *Loop, body ast.ID) {
-	loop.Body, loop.exits = body, c.endBreakable()
+	loop.Body, c.innermost(false).outsideBody = body, true
 }
 
 // EndLoop returns the statement for a loop.
 func (c *Checker) EndLoop(pos source.Pos, loop *Loop) ast.ID {
-	b := loop.exits
+	b := c.endBreakable()
 	if loop.Condition == ast.None {
 		loop.Condition = c.Boolean(pos, true)
 	}
@@ -273,11 +276,17 @@ func (c *Checker) checkGotos() {
 	}
 }
 
+// ambiguousJump refuses what clang binds to that loop, and GCC to the one around it.
+const ambiguousJump = " statement in a loop's condition or step; compilers differ on which loop it leaves"
+
 // Break checks a break statement.
 func (c *Checker) Break(pos source.Pos) ast.ID {
 	open := c.function.breakables
 	if len(open) == 0 {
 		return c.fail(pos, "'break' statement not in loop or switch statement")
+	}
+	if open[len(open)-1].outsideBody {
+		return c.fail(pos, "'break'"+ambiguousJump)
 	}
 	open[len(open)-1].broken = true
 	return c.leave(ast.Break, pos, ast.None)
@@ -288,6 +297,9 @@ func (c *Checker) Continue(pos source.Pos) ast.ID {
 	loop := c.innermost(false)
 	if loop == nil {
 		return c.fail(pos, "'continue' statement not in loop statement")
+	}
+	if loop.outsideBody {
+		return c.fail(pos, "'continue'"+ambiguousJump)
 	}
 	loop.continued = true
 	return c.leave(ast.Continue, pos, ast.None)

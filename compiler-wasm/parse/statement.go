@@ -175,7 +175,7 @@ func (p *parser) loop(unroll uint32) ast.ID {
 		return p.forLoop(&loop)
 	}
 	pos := p.next()
-	if !loop.TestLast {
+	if p.c.BeginLoop(); !loop.TestLast {
 		loop.Condition = p.c.Condition(p.parenthesisedExpression())
 	}
 	p.c.BeginLoopBody()
@@ -198,7 +198,7 @@ func (p *parser) forLoop(loop *check.Loop) ast.ID {
 		p.c.Add(p.c.Discard(p.expression()))
 		p.expect(token.Semicolon)
 	}
-	if p.kind != token.Semicolon {
+	if p.c.BeginLoop(); p.kind != token.Semicolon {
 		loop.Condition = p.c.Condition(p.expression())
 	}
 	if p.expect(token.Semicolon); p.kind != token.RParen {

@@ -118,11 +118,6 @@ kernel void control(int one, global int *out)
     }
     CHECK(total == 4 * id + 1);
 
-    // A jump in a loop's condition belongs to the loop around it.
-    for (total = 0; total < 5; total++)
-        while (({ if (total == 2 * one) break; 0; }));
-    CHECK(total == 2);
-
     int shadow = 1;
     {
         int outer = shadow, shadow = ({ int shadow = outer + 1; shadow * id; });

@@ -17,3 +17,11 @@ int f(int x, float y)
 }
 
 void g(void) { return 1; } // error: should not return a value
+
+void jumps_in_conditions(int x)
+{
+    for (;;)
+        while (({ break; x; })); // error: compilers differ on which loop
+    for (;; ({ continue; })); // error: compilers differ on which loop
+    while (({ while (x) break; x; }));
+}
