@@ -19,10 +19,18 @@ func (s *Selector) float(v ir.Value, in *ir.Inst) {
 			s.fitted(s.formed(v, a, b))
 		}
 	case ir.OpFDiv, ir.OpPow:
-		s.put(s.formed(v, s.modified(x, false), s.modified(y, false)))
+		s.put(s.formed(v, s.argument(x), s.argument(y)))
 	default:
-		s.put(s.formed(v, s.modified(x, false), none))
+		s.put(s.formed(v, s.argument(x), none))
 	}
+}
+
+// argument is an operand of the math unit or a rounding. Intel's assembler allows Gen7's math unit no modifiers.
+func (s *Selector) argument(v ir.Value) mach.Operand {
+	if s.gen < isa.Gen8 {
+		return s.register(v)
+	}
+	return s.modified(v, false)
 }
 
 // changeSign works on a float's bits, so that it keeps denormals and NaNs as they are.
