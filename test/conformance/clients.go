@@ -75,7 +75,10 @@ type filterTwins struct {
 	tolerance int
 }
 
-// The OpenCL forms of unsharp and nlmeans compute something else than their namesakes.
+// mirrorMaps gives the picture as s, and as x and y the coordinates that turn it upside down.
+const mirrorMaps = "split=3[s][a][b];[a]format=gray16,geq=lum=W-1-X[x];[b]format=gray16,geq=lum=H-1-Y[y];"
+
+// The OpenCL forms of unsharp, nlmeans, colorkey and xfade differ from their namesakes on PoCL too.
 var ffmpegTwins = []filterTwins{
 	{"avgblur_opencl=3", "avgblur=3", 1},
 	{"boxblur_opencl=2:1", "boxblur=2:1", 1},
@@ -85,6 +88,10 @@ var ffmpegTwins = []filterTwins{
 	{"split[a][b];[b]transpose_opencl=clock[c];[a][c]overlay_opencl=16:8", "split[a][b];[b]transpose=clock[c];[a][c]overlay=16:8:format=yuv444", 0},
 	{"pad_opencl=160:128:16:16:gray,hwdownload,format=yuv444p,crop=128:96:0:0,hwupload", "pad=160:128:16:16:gray,crop=128:96:0:0", 0},
 	{"prewitt_opencl", "prewitt", 1},
+	{
+		"hwdownload,format=yuv444p," + mirrorMaps + "[s]hwupload[u];[x]hwupload[v];[y]hwupload[w];[u][v][w]remap_opencl=interp=near",
+		mirrorMaps + "[s][x][y]remap", 0,
+	},
 	{"roberts_opencl", "roberts", 1},
 	{"sobel_opencl", "sobel", 1},
 	{"transpose_opencl=clock,transpose_opencl=clock", "transpose=clock,transpose=clock", 0},
