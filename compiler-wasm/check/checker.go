@@ -109,9 +109,6 @@ func (c *Checker) Mark() int { return len(c.items) }
 // Add appends to the innermost list.
 func (c *Checker) Add(item ast.ID) { c.items = append(c.items, item) }
 
-// Drop abandons the list that starts at mark.
-func (c *Checker) Drop(mark int) { c.items = c.items[:mark] }
-
 // take ends the list that starts at mark. The result is good until the next Add.
 func (c *Checker) take(mark int) []ast.ID {
 	list := c.items[mark:]

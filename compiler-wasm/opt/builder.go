@@ -55,9 +55,6 @@ func (b *Builder) start(f *ir.Func, rules Rules, expectedSize int) {
 	b.numbered, b.numNumbered = ir.Table(b.numbered, 2<<bits.Len(uint(expectedSize+16))), 0
 }
 
-// Block is where instructions now go.
-func (b *Builder) Block() ir.BlockID { return b.block }
-
 // Enter sends instructions to the end of a block. The first time, all its
 // predecessors but back edges must be in place and have been entered.
 func (b *Builder) Enter(block ir.BlockID) {

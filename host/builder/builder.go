@@ -67,13 +67,6 @@ func (Driver) Compile(request *abi.Request) *abi.Reply { return Compile(context.
 // ID is CompilerID.
 func (Driver) ID() string { return CompilerID() }
 
-// Warm loads the compiler in the background. A failure shows in the first build's log.
-func Warm() {
-	if os.Getenv("CLHOST_FARM") == "" {
-		go local().Load() //nolint:errcheck // see above
-	}
-}
-
 // CompilerID is what zebin.Program.Compiler holds in this program's own binaries.
 func CompilerID() string { return sandbox.CompilerID() }
 
