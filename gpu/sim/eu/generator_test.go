@@ -180,7 +180,7 @@ func (g *generator) message() {
 	if g.chance(3) {
 		in.ExecSize, in.Options = uint8(oneOf(g, 1, 4, 8, 16)), 0
 	}
-	if g.controls(&in); isa.Validate(g.target, &in) != nil || m.Kind == isa.MsgAtomic && m.Size == 8 && g.chance(2) {
+	if g.controls(&in); isa.Validate(g.target, &in) != nil {
 		return
 	}
 	add := func(in isa.Inst) { g.program = append(g.program, with(in, isa.NoMask)) }

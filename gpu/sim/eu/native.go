@@ -102,10 +102,10 @@ const (
 
 // unit returns the bytes that a window counts in for the message.
 func (m *message) unit() int {
-	if m.Kind == isa.MsgBytes || m.SIMD == 0 {
+	if m.SIMD == 0 {
 		return 1
 	}
-	return 4
+	return int(m.alignment())
 }
 
 // footprint returns the bytes after an address that the message's native code may touch.

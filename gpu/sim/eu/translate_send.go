@@ -135,8 +135,8 @@ func (p *port) all() x86.Operand { return x86.At(hostReg, 0).Indexed(indexVec, p
 // the straight path; other patterns fork to cold code.
 func (c *translator) scattered(o *op, m *message) {
 	p := &port{translator: c, message: m, o: o, window: windowOf(o), dwords: (m.footprint() + 3) / 4, finished: c.NewLabel()}
-	qwords := m.Size == 8
-	if !c.refuseUnless(!m.Header && o.n <= int(m.SIMD) && p.dwords > 0 && p.dwords <= 4 && (!qwords || m.Kind == isa.MsgScattered && m.Count == 1) &&
+	known := m.Size < 8 || m.Kind == isa.MsgScattered && m.Count == 1 || m.Kind == isa.MsgAtomic && m.SIMD == 8
+	if !c.refuseUnless(known && !m.Header && o.n <= int(m.SIMD) && p.dwords > 0 && p.dwords <= 4 &&
 		(!m.Write || m.elements()&(m.elements()+1) == 0)) {
 		return
 	}
@@ -193,7 +193,7 @@ func (p *port) indices() {
 // qwordVectors returns how many vectors a row of qwords fills, and the bytes of each.
 func (p *port) qwordVectors() (count, bytes int) { return (p.o.n + 7) / 8, 8 * min(p.o.n, 8) }
 
-// loadData puts the data in rows of dwords.
+// loadData puts the data in rows of dwords. An atomic's qwords stay whole.
 func (p *port) loadData() {
 	if p.Write && p.Size == 8 {
 		count, bytes := p.qwordVectors()
@@ -202,7 +202,7 @@ func (p *port) loadData() {
 		return
 	}
 	for row := range pick(p.Kind == isa.MsgAtomic, p.Atomic.Operands(), pick(p.Write, p.Rows(), 0)) {
-		p.Vec(x86.VLoad.Of(4), 0, rowVec+x86.Reg(row), 0, x86.R(p.payload(p.message, p.data+row*p.rowBytes(), 4*p.o.n)))
+		p.Vec(x86.VLoad.Of(4), 0, rowVec+x86.Reg(row), 0, x86.R(p.payload(p.message, p.data+row*p.rowBytes(), p.cell()*p.o.n)))
 	}
 }
 
@@ -212,6 +212,10 @@ func (p *port) deliver() {
 		return
 	}
 	mask := pick(p.writesAll(p.o), noMask, writeMask)
+	if p.Kind == isa.MsgAtomic {
+		p.write(p.replyAt, p.cell()*p.o.n, rowVec, mask, p.cell())
+		return
+	}
 	if p.Size == 8 {
 		p.zip(halfVec, halfVec+1, rowVec, rowVec+1)
 		count, bytes := p.qwordVectors()
@@ -380,25 +384,32 @@ func (p *port) gatherQuads() {
 	p.quadsToRows()
 }
 
-// eachChannel stages the indices and some rows, and emits a loop over the
-// enabled channels. Its body finds the channel in R14, and its memory at first.
-func (p *port) eachChannel(rows int, body func()) {
+// stage puts the indices and some rows where general instructions can reach them.
+func (p *port) stage(rows int) {
 	p.storeFrom(indexVec, staged(stagedIndices), vectorBytes)
 	for row := range rows {
 		p.storeFrom(rowVec+x86.Reg(row), staged(row), vectorBytes)
 	}
+}
+
+// eachChannel emits a loop over the channels in DX. Its body finds the channel in R14.
+func (p *port) eachChannel(body func()) {
 	again := p.NewLabel()
 	p.Place(again)
 	p.Int(x86.TrailingZeros, x86.R14, x86.R(x86.DX))
-	p.Int(x86.Load, firstReg, staged(stagedIndices).Indexed(x86.R14, 4))
 	body()
 	p.Bits(x86.ClearLowest, 1, x86.DX, x86.R(x86.DX))
 	p.JumpIf(x86.NotZero, again)
 }
 
+// channelIndex is the index of the channel in R14, once staged.
+func channelIndex() x86.Operand { return staged(stagedIndices).Indexed(x86.R14, 4) }
+
 func (p *port) scatter() {
 	if p.dwords == 1 {
-		p.eachChannel(1, func() {
+		p.stage(1)
+		p.eachChannel(func() {
+			p.Int(x86.Load, firstReg, channelIndex())
 			p.Int(x86.Load, x86.AX, staged(0).Indexed(x86.R14, 4))
 			p.Int([...]x86.Op{1: x86.Store8, 2: x86.Store16, 4: x86.Store}[p.Size], x86.AX, p.first())
 		})
@@ -407,7 +418,9 @@ func (p *port) scatter() {
 	p.rowsToQuads()
 	p.set(x86.AX, lowBits(p.dwords))
 	p.Mask(x86.MaskFromInt, otherMask, x86.AX)
-	p.eachChannel(4, func() {
+	p.stage(4)
+	p.eachChannel(func() {
+		p.Int(x86.Load, firstReg, channelIndex())
 		p.Shift(x86.ShiftLeft, x86.R14, 1)
 		if p.loadInto(spareVec, staged(0).Indexed(x86.R14, 8), 16); p.dwords == 3 {
 			p.Vec(x86.VStore.Of(4), x86.Bits128|x86.Under(otherMask), spareVec, 0, p.first())
@@ -415,57 +428,4 @@ func (p *port) scatter() {
 			p.storeFrom(spareVec, p.first(), 4*p.dwords)
 		}
 	})
-}
-
-// atomics is update. Local memory belongs to one worker, so needs no lock.
-func (p *port) atomics() {
-	p.refuseUnless(p.Atomic != isa.AtomicPreDec && p.Atomic != isa.AtomicRevSub && p.Atomic < isa.AtomicFMax)
-	locked := func(op x86.Op, r x86.Reg, memory x86.Operand) {
-		if !p.isLocal() {
-			p.Lock()
-		}
-		p.Int(op, r, memory)
-	}
-	p.eachChannel(p.Atomic.Operands(), func() {
-		operand, memory := staged(0).Indexed(x86.R14, 4), x86.At(firstReg, 0)
-		p.Shift(x86.ShiftLeft.Wide(), firstReg, 2)
-		p.Int(x86.Add.Wide(), firstReg, p.window.host)
-		switch p.Atomic {
-		case isa.AtomicInc, isa.AtomicDec:
-			p.set(x86.AX, pick[uint32](p.Atomic == isa.AtomicInc, 1, 1<<32-1))
-			locked(x86.ExchangeAdd, x86.AX, memory)
-		case isa.AtomicAdd, isa.AtomicSub:
-			if p.Int(x86.Load, x86.AX, operand); p.Atomic == isa.AtomicSub {
-				p.Unary(x86.Negate, x86.R(x86.AX))
-			}
-			locked(x86.ExchangeAdd, x86.AX, memory)
-		case isa.AtomicCompareWrite:
-			p.Int(x86.Load, x86.AX, operand)
-			p.Int(x86.Load, x86.BX, operand.Plus(vectorBytes))
-			locked(x86.CompareExchange, x86.BX, memory)
-		default:
-			retry := p.NewLabel()
-			p.Int(x86.Load, x86.AX, memory)
-			p.Place(retry)
-			p.Int(x86.Load, x86.BX, operand)
-			p.combine()
-			locked(x86.CompareExchange, x86.BX, memory)
-			p.JumpIf(x86.NotZero, retry)
-		}
-		p.Int(x86.Store, x86.AX, operand)
-	})
-	if p.message.Return {
-		p.loadInto(rowVec, staged(0), vectorBytes)
-	}
-}
-
-// combine turns the operand in BX into the new value, given the old one in AX.
-func (p *port) combine() {
-	switch p.Atomic {
-	case isa.AtomicAnd, isa.AtomicOr, isa.AtomicXor:
-		p.Int([...]x86.Op{x86.And, x86.Or, x86.Xor}[p.Atomic-isa.AtomicAnd], x86.BX, x86.R(x86.AX))
-	case isa.AtomicIMax, isa.AtomicIMin, isa.AtomicUMax, isa.AtomicUMin:
-		p.Int(x86.Compare, x86.AX, x86.R(x86.BX))
-		p.Int(x86.MoveIf([...]x86.Condition{x86.Greater, x86.Less, x86.Above, x86.Below}[p.Atomic-isa.AtomicIMax]), x86.BX, x86.R(x86.AX))
-	}
 }

@@ -30,7 +30,6 @@ var (
 	Compare         = Op{0, 0, 0, 0x3b, 0}
 	Test            = Op{0, 0, 0, 0x85, 0}
 	TrailingZeros   = Op{pF3, m0F, 0, 0xbc, 0}
-	ExchangeAdd     = Op{0, m0F, 0, 0xc1, 0}
 	CompareExchange = Op{0, m0F, 0, 0xb1, 0}
 
 	Not    = Op{0, 0, 0, 0xf7, 2}
