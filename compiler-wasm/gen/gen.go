@@ -84,12 +84,10 @@ func (g *Generator) Kernel(kernel *ir.Kernel, f *ir.Func) (abi.KernelReport, err
 func (g *Generator) translate(kernel *ir.Kernel, f *ir.Func) (report abi.KernelReport, err error) {
 	g.Stage = "lower"
 	lowered, err := g.lowerer.Lower(kernel, f)
-	if err == nil {
-		err = g.check(lowered.Func)
-	}
 	if err != nil {
 		return report, err
 	}
+	g.check(lowered.Func)
 	g.Stage = "flow"
 	g.plan.Make(lowered.Func)
 	if err := g.allocate(kernel, lowered); err != nil {
@@ -103,11 +101,12 @@ func (g *Generator) translate(kernel *ir.Kernel, f *ir.Func) (report abi.KernelR
 	g.scheduler.Interleave(&g.code)
 	g.Stage = "encode"
 	code, err := emit.Encode(&g.code, isa.Gen(g.device.Gen))
-	if err == nil && g.options.Verify {
-		err = isa.ValidateCode(isa.Target{Gen: isa.Gen(g.device.Gen), LowPower: g.device.Restricted64}, code.Bytes)
-	}
-	if err != nil {
+	if errors.Is(err, isa.ErrJumpTooFar) {
 		return report, err
+	}
+	must(err)
+	if g.options.Verify {
+		must(isa.ValidateCode(isa.Target{Gen: isa.Gen(g.device.Gen), LowPower: g.device.Restricted64}, code.Bytes))
 	}
 	g.Program.Kernels = append(g.Program.Kernels, g.describe(kernel, lowered, &code, scratch))
 	return abi.KernelReport{
@@ -123,12 +122,18 @@ func (g *Generator) Finish() *zebin.Program {
 	return &g.Program
 }
 
-func (g *Generator) check(f *ir.Func) error {
+func (g *Generator) check(f *ir.Func) {
 	if g.options.Dump != nil {
 		g.options.Dump(g.Stage, f)
 	}
 	if g.options.Verify {
-		return ir.Verify(f)
+		must(ir.Verify(f))
 	}
-	return nil
+}
+
+// must makes a fault of ours, which no program should cause, an internal compiler error.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
 }

@@ -17,7 +17,7 @@ type Options struct {
 	Disable bool
 	// FlushDenormals says that the kernel will run with denormals flushed.
 	FlushDenormals bool
-	// Verify checks the function after each pass.
+	// Verify checks the function after each pass, and panics at a fault.
 	Verify bool
 	// Dump, if set, sees the function after each pass.
 	Dump func(pass string, f *ir.Func)
@@ -159,7 +159,7 @@ func (o *Optimizer) runPass(name string, run func(*Optimizer)) {
 	}
 	if o.options.Verify {
 		if err := ir.Verify(o.f); err != nil {
-			o.fail("internal error: after " + o.Where() + ": " + err.Error())
+			panic(err)
 		}
 	}
 }

@@ -243,7 +243,9 @@ func (d *decoder) ternary() {
 		for n := range in.Src {
 			if o := &in.Src[n]; o.V != 0 || o.W != 0 {
 				o.Sub += (o.Swizzle ^ IdentitySwizzle) >> (2 * first) & 3 * uint8(min(o.Type.Size(), 4))
-				o.Region, o.Swizzle = Region{}, 0
+				if o.Region, o.Swizzle = (Region{}), 0; o.Sub >= RegBytes {
+					d.err = "the swizzle picks an element past the end of the register"
+				}
 			}
 		}
 	}
