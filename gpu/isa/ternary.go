@@ -243,10 +243,11 @@ func (d *decoder) ternary() {
 		for n := range in.Src {
 			if o := &in.Src[n]; o.V != 0 || o.W != 0 {
 				o.Sub += (o.Swizzle ^ IdentitySwizzle) >> (2 * first) & 3 * uint8(min(o.Type.Size(), 4))
-				if o.Region, o.Swizzle = (Region{}), 0; o.Sub >= RegBytes {
-					d.err = "the swizzle picks an element past the end of the register"
-				}
+				o.Region, o.Swizzle = Region{}, 0
 			}
+		}
+		if max(dst.Sub, in.Src[0].Sub, in.Src[1].Sub, in.Src[2].Sub) >= RegBytes {
+			d.err = "the write mask or a swizzle picks an element past the end of its register"
 		}
 	}
 }

@@ -7,6 +7,8 @@ launch either_space 48 local 24
 launch either_space 48 local 24
   inout long 0*6 => 0x1800000114 -0x1700000000 1  0x1800000114 -0x1700000000 1
   arg int 1
+launch chosen_constant 24
+  inout long 0 => 68
 */
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
@@ -28,4 +30,9 @@ kernel void either_space(global atomic_long *out, int use_local)
     barrier(CLK_LOCAL_MEM_FENCE);
     if (i < 3 && use_local)
         atomic_store(out + i, atomic_load(shared + i));
+}
+
+kernel void chosen_constant(global long *sum)
+{
+    atom_add(sum, get_global_id(0) < 4 ? 7 : 2);
 }

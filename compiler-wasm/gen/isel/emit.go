@@ -98,11 +98,15 @@ func (s *Selector) halves(in mach.Inst) {
 
 // fitted appends an instruction, in halves if an operand would span more than two registers.
 func (s *Selector) fitted(in mach.Inst) {
-	if in.Dst().Type == isa.DF && in.Op == isa.Mov && !s.Device.Float64 {
-		// Such a chip has qwords only as addresses, and moves them a dword at a time.
+	if in.Dst().Type == isa.DF && !s.Device.Float64 {
+		// Such a chip has qwords only as addresses and atomics' data, and moves or picks them a dword at a time.
 		for half := range 2 {
 			part := in
-			part.Operands[0], part.Operands[1] = in.Operands[0].Part(isa.D, half), in.Operands[1].Part(isa.D, half)
+			for k, o := range in.Operands {
+				if o.Type == isa.DF {
+					part.Operands[k] = o.Part(isa.D, half)
+				}
+			}
 			s.fitted(part)
 		}
 		return
