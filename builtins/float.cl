@@ -85,19 +85,15 @@ static float fraction_of(float x) { return x - rint(x); }
 static float turns(float x) { return fraction_of(x * (0.5f * INVERSE_PI)); }
 
 // The bound is 2^-11, which is tighter than the math unit's.
-float relaxed_sin_f32(float x) {
+float2 relaxed_sin_and_cos_f32(float x) {
     float t = turns(x);
-    return t * relaxed_sin_polynomial(t * t);
-}
-
-float relaxed_cos_f32(float x) {
-    float t = turns(x);
-    return fma(t * t, relaxed_cos_polynomial(t * t), 1.0f);
+    return (float2)(t * relaxed_sin_polynomial(t * t), fma(t * t, relaxed_cos_polynomial(t * t), 1.0f));
 }
 
 float relaxed_sincos_f32(float x, private float *cosine) {
-    *cosine = relaxed_cos_f32(x);
-    return relaxed_sin_f32(x);
+    float2 both = relaxed_sin_and_cos_f32(x);
+    *cosine = both.y;
+    return both.x;
 }
 
 #define FAST_GEOMETRY(vector, suffix)                                                        \

@@ -49,6 +49,10 @@ func TestSelection(t *testing.T) {
 		{"products fuse with sums", ", global float *f", "f[i] = f[i] * f[i + 64] + 1;", 32, "mad", "mul (16"},
 		{"neighbours share a message", "", "p[4 * i] = p[4 * i + 1] + p[4 * i + 2] + p[4 * i + 3];", 32, "0x4605800", "0x4205e00"},
 		{"small arrays stay in registers", "", "int a[9] = {0}; a[p[i]] = 1; p[i] = a[i % 9];", 32, "r[a0", "r0.5"},
+		{"bytes are computed in words", ", global uchar *b", "b[i] = b[i] * b[i + 99] + 3 >> 4;", 32, " 3:w", " 3:d"},
+		{"lanes that read one place fill a register", ", local int8 *l", "p[i] = l->s0 + l->s3 + l->s4 + l->s7;", 32, "send (8|M0)", "send (1|M0)"},
+		{"a volatile vector is one message", "", "((volatile global int4 *)p)[i] = i;", 32, "0x4025000", "0x4025e00"},
+		{"an expected way is not flattened", "", "int x = p[i]; if (__builtin_expect(x < 0, 0)) x = x * x - i; p[i] = x;", 32, "goto", "sel"},
 		{"one atomic serves the lanes", "", "p[1 + atomic_inc(p)] = i;", 32, "send (1|M0)", "send (16|M0)"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -119,4 +123,14 @@ func TestKernelsDoNotAffectEachOther(t *testing.T) {
 	alone, after := compile("cfl", last, ""), compile("cfl", first+last, "")
 	require.True(t, alone.OK && after.OK, alone.Log+after.Log)
 	assert.Equal(t, alone.Kernels[0], after.Kernels[1])
+}
+
+func TestEqualCallsAreInlinedOnce(t *testing.T) {
+	size := func(expression string) uint32 {
+		reply := compile("cfl", kernel(", global float *f", "float x = f[i]; f[i] = "+expression+";"), "")
+		require.True(t, reply.OK, reply.Log)
+		return reply.Kernels[0].Instructions
+	}
+	assert.Less(t, size("sin(x) + cos(x) * sin(x)"), size("sin(x)")*5/4)
+	assert.Greater(t, size("sin(x) + cos(x + 1)"), size("sin(x)")*3/2)
 }

@@ -4,6 +4,9 @@
 #define PI (2 * HALF_PI)
 #define PI_LOW (2 * HALF_PI_LOW)
 
+// Doubles are slow enough that a branch round a special case costs less than computing it for all.
+#define RARELY(condition) BY_PRECISION(condition, __builtin_expect(condition, 0))
+
 // The top 32 bits of a real hold its sign, its exponent and TOP_FRACTION bits more.
 #define TOP_FRACTION (31 - EXPONENT_BITS)
 #define TOP_SIGN 0x80000000u

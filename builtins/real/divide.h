@@ -82,7 +82,7 @@ static real split_square(real x, private int *n) {
 real F(exact_sqrt)(real x) {
     bool tame = is_tame(x);
     int n = 0;
-    if (!tame)
+    if (RARELY(!tame))
         x = split_square(x, &n);
     float seed = __gen_rsqrt((float)x);
     real y = x * seed, h = 0.5f * seed;
@@ -94,7 +94,7 @@ real F(exact_sqrt)(real x) {
     // The root exceeds the midpoint of two neighbours just when x exceeds their product.
     real other = fma(fma(-y, y, x), (real)(0.625f * seed), y);
     y = (fma(-y, other, x) > 0) == (other > y) ? other : y;
-    if (!tame)
+    if (RARELY(!tame))
         y = (x == 0) | (x == INFINITE) ? x : y * power_of_two(n);
     return y;
 }

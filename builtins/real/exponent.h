@@ -2,9 +2,12 @@
 
 // Scales a denormal into the normal range, and gives the exponent that undoes it.
 static real normalized(real x, private int *exponent) {
-    bool tiny = fabs(x) < SMALLEST_NORMAL;
-    *exponent = tiny ? -64 : 0;
-    return tiny ? x * 0x1p64f : x;
+    *exponent = 0;
+    if (RARELY(!(top(x) & TOP_EXPONENT))) {
+        *exponent = -64;
+        x *= 0x1p64f;
+    }
+    return x;
 }
 
 real F(frexp)(real x, private int *exponent) {

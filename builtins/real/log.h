@@ -16,7 +16,7 @@ static real log_tail(real f) {
 
 // y if x, which is not denormal, is positive and finite; otherwise x's logarithm.
 static real log_or_special(real x, real y) {
-    if (!is_positive_normal(x))
+    if (RARELY(!is_positive_normal(x)))
         y = BY_PRECISION(__gen_log2(x), x == 0 ? -INFINITE : x < 0 ? NOT_A_NUMBER : x);
     return y;
 }
@@ -25,12 +25,12 @@ static real log_or_special(real x, real y) {
 static real log_in_base(real x, pair of_two, real of_e) {
     int k = 0;
     bool usual = is_positive_normal(x);
-    if (BITS == 64 && !usual)
+    if (BITS == 64)
         x = normalized(x, &k);
     real f = reduce_log(x, &k);
     real y = fma((real)k, of_two.x, fma(f, of_e, fma((real)k, of_two.y, log_tail(f) * of_e)));
     // A denormal float's logarithm is so large that the math unit's error hardly shows.
-    if (!usual)
+    if (RARELY(!usual))
         y = BY_PRECISION(fma(__gen_log2(x * 0x1p127f), of_two.x, -127 * of_two.x), log_or_special(x, y));
     return y;
 }

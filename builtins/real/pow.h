@@ -19,6 +19,8 @@ real F(pow)(real x, real y) {
     if (y == 2)
         return x * x;
     real magnitude = F(powr)(fabs(x), y);
+    if (is_positive_normal(x) & is_positive_normal(fabs(y)) & (x != 1))
+        return magnitude;
     magnitude = (y == 0) | (x == 1) | ((x == -1) & (y == y)) ? 1 : magnitude;
     bool complex = (x < 0) & (x > -INFINITE) & !is_integer(y);
     return complex ? NOT_A_NUMBER : is_odd(y) ? times_sign(magnitude, x) : magnitude;

@@ -3,10 +3,8 @@
 static bool is_integer(real x) { return rint(x) == x; }
 static bool is_odd(real x) { return fabs(fma(rint(HALF * x), (real)-2, x)) == 1; }
 
-real F(round)(real x) {
-    real whole = trunc(fabs(x));
-    return times_sign(fabs(x) - whole >= HALF ? whole + 1 : whole, x);
-}
+// Adding a whole half would take the number just below it up to 1.
+real F(round)(real x) { return trunc(x + times_sign(as_real(as_ubits(HALF) - 1), x)); }
 
 real F(modf)(real x, private real *whole) {
     *whole = trunc(x);

@@ -75,15 +75,18 @@ static real tangent(angle a) {
     return a.quadrant & 1 ? cotangent : t;
 }
 
-real F(sin)(real x) { return times_sign(sine(reduce(fabs(x))), x); }
-real F(cos)(real x) { return cosine(reduce(fabs(x))); }
-real F(tan)(real x) { return times_sign(tangent(reduce(fabs(x))), x); }
+real2 F(sin_and_cos)(real x) {
+    angle a = reduce(fabs(x));
+    return (real2)(times_sign(sine(a), x), cosine(a));
+}
 
 real F(sincos)(real x, private real *cos_x) {
-    angle a = reduce(fabs(x));
-    *cos_x = cosine(a);
-    return times_sign(sine(a), x);
+    real2 both = F(sin_and_cos)(x);
+    *cos_x = both.y;
+    return both.x;
 }
+
+real F(tan)(real x) { return times_sign(tangent(reduce(fabs(x))), x); }
 
 // Adding zero makes a zero positive.
 real F(sinpi)(real x) { return times_sign(sine(reduce_half_turns(fabs(x))) + 0, x); }

@@ -92,6 +92,7 @@ const (
 	Call     // of the symbol A with a list
 	Builtin  // a call of Unit.Builtins[A] with a list
 	StmtExpr // the Block A, then the expression B
+	Expect   // A, the condition of a statement, which is usually true if B is 1 and false if it is 0
 
 	// An expression serves as a statement too.
 	Block    // a list

@@ -44,6 +44,8 @@ type Checker struct {
 	items []ast.ID
 	// lastEffect is the latest node that may change an object.
 	lastEffect ast.ID
+	// expected is the result of the latest __builtin_expect, and the value that it named.
+	expected struct{ result, value ast.ID }
 
 	function   function
 	init       initialiser

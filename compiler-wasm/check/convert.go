@@ -104,7 +104,13 @@ func (c *Checker) Condition(e ast.ID) ast.ID {
 	if n := c.At(e); n.Kind == ast.Assign && n.Op == token.Assign && n.Flags&ast.Parenthesised == 0 {
 		c.log.Warning(n.Pos, "using the result of an assignment as a condition without parentheses")
 	}
-	return c.scalarTruth(e)
+	truth, value := c.scalarTruth(e), *c.At(c.expected.value)
+	if e != c.expected.result || truth == ast.None || c.At(truth).Kind == ast.Const || value.Kind != ast.Const {
+		return truth
+	}
+	id, n := c.node(ast.Expect, value.Pos, c.typeOf(truth), truth)
+	n.B = ast.ID(min(value.Bits(), 1))
+	return id
 }
 
 func (c *Checker) scalarTruth(e ast.ID) ast.ID {

@@ -114,7 +114,8 @@ func (c *Checker) callBuiltin(pos source.Pos, index uint32, k *candidate, args [
 	}
 	switch f.Class {
 	case builtin.Expect:
-		return c.rvalue(args[0])
+		c.expected.result, c.expected.value = c.rvalue(args[0]), args[1]
+		return c.expected.result
 	case builtin.Hint:
 		return c.convert(c.constant(pos, types.IntType, 0), types.VoidType)
 	case builtin.WriteImage:

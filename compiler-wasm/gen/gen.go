@@ -13,6 +13,7 @@ import (
 	"clhost/compiler-wasm/gen/isel"
 	"clhost/compiler-wasm/gen/lower"
 	"clhost/compiler-wasm/gen/mach"
+	"clhost/compiler-wasm/gen/pack"
 	"clhost/compiler-wasm/gen/schedule"
 	"clhost/compiler-wasm/ir"
 	"clhost/compiler-wasm/opt"
@@ -47,6 +48,7 @@ type Generator struct {
 	plan      flow.Plan
 	scheduler schedule.Scheduler
 	selector  isel.Selector
+	packer    pack.Packer
 	allocator alloc.Allocator
 	code      mach.Program
 }
@@ -90,6 +92,9 @@ func (g *Generator) translate(kernel *ir.Kernel, f *ir.Func) (report abi.KernelR
 	g.check(lowered.Func)
 	g.Stage = "flow"
 	g.plan.Make(lowered.Func)
+	if lowered.JoinSpans(g.plan.Divergent) {
+		g.plan.CountUses()
+	}
 	if err := g.allocate(kernel, lowered); err != nil {
 		return report, err
 	}

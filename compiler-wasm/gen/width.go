@@ -39,6 +39,10 @@ func (g *Generator) allocate(kernel *ir.Kernel, lowered *lower.Kernel) error {
 		g.check(lowered.Func)
 		g.Stage = "select"
 		g.selector.Select(&g.code, lowered, &g.plan, width)
+		if lowered.UsesSmallIntegers && g.device.Gen >= device.Gen8 {
+			g.Stage = "pack"
+			g.packer.Words(&g.code)
+		}
 		g.Stage = "allocate"
 		g.allocator.Coalesce(&g.code)
 		if width == simd32 {

@@ -30,6 +30,8 @@ const (
 	Relaxed
 	// Volatile accesses happen exactly as written.
 	Volatile
+	// Lopsided branches nearly always go one way.
+	Lopsided
 )
 
 // Access is the space and alignment of a memory instruction.

@@ -46,8 +46,8 @@ func TestFaultsInTheLibraryAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		`int f(int x) { return y; }`:                                  "a.cl:1:23",
 		`int g(int); int f(int x) { return g(x); }`:                   "undefined function 'g'",
-		`float f(float x) { return sin(x); }`:                         "no function 'sin_f32'",
-		`float sin_f32(float x) { return sin(x); }`:                   "'sin_f32' is recursive",
+		`float f(float x) { return tan(x); }`:                         "no function 'tan_f32'",
+		`float tan_f32(float x) { return tan(x); }`:                   "'tan_f32' is recursive",
 		`int second(int i) { return i; }`:                             "'second' is defined in both",
 		`int __gen_clz(long); int f(long x) { return __gen_clz(x); }`: "wrong types",
 	} {

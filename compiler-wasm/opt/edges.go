@@ -53,7 +53,8 @@ func (r *rewriter) leave(fr *frame, block ir.BlockID, terminator ir.Value) {
 }
 
 func (r *rewriter) branch(fr *frame, block ir.BlockID) {
-	cond, yes := r.value(fr, fr.src.Insts[fr.src.Blocks[block].Terminator()].Args[0]), 0
+	in := fr.src.Insts[fr.src.Blocks[block].Terminator()]
+	cond, yes := r.value(fr, in.Args[0]), 0
 	if not := &r.dst.Insts[cond]; not.Op == ir.OpNot {
 		cond, yes = not.Args[0], 1
 	}
@@ -61,7 +62,7 @@ func (r *rewriter) branch(fr *frame, block ir.BlockID) {
 		r.addEdge(fr, block, yes^int(truth(!holds)), openEnd)
 		return
 	}
-	r.b.Emit(ir.Inst{Op: ir.OpBranch, Args: [3]ir.Value{cond}})
+	r.b.Emit(ir.Inst{Op: ir.OpBranch, Flags: in.Flags, Args: [3]ir.Value{cond}})
 	r.addEdge(fr, block, yes, 0)
 	r.addEdge(fr, block, 1-yes, 1)
 }

@@ -11,6 +11,8 @@ import (
 const (
 	// flattenBudget bounds the cost of both arms and the selects that replace the phis.
 	flattenBudget = 20
+	// lopsidedBudget takes its place where lanes seldom disagree: it is the cost of a branch.
+	lopsidedBudget = 3
 	// chainBudget bounds the cost of a second condition that is evaluated with the first.
 	chainBudget = 8
 	tooCostly   = 1 << 20
@@ -109,11 +111,13 @@ func (o *Optimizer) flattenArms(head ir.BlockID) bool {
 			total += o.armCost(head, arm, stores[i])
 		}
 	}
-	join := targets[0]
-	if join != targets[1] || total > flattenBudget || len(f.Blocks[join].Preds) > maxEdges || total+selectCost(f, ends[0], ends[1], join) > flattenBudget {
+	join, branch, budget := targets[0], f.Insts[f.Blocks[head].Terminator()], flattenBudget
+	if branch.Flags&ir.Lopsided != 0 {
+		budget = lopsidedBudget
+	}
+	if join != targets[1] || total > budget || len(f.Blocks[join].Preds) > maxEdges || total+selectCost(f, ends[0], ends[1], join) > budget {
 		return false
 	}
-	branch := f.Insts[f.Blocks[head].Terminator()]
 	dropTerminator(f, head)
 	for i, arm := range ends {
 		if arm != head {

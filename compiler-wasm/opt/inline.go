@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"slices"
 	"strconv"
 
 	"clhost/compiler-wasm/ir"
@@ -21,7 +22,20 @@ type callee struct {
 	f       *ir.Func
 	shape   *shape
 	visited bool
+	// reusable says that its results depend on its arguments alone, and
+	// come through branches, which value numbering cannot see past.
+	reusable bool
 }
+
+// inlinedCall is a copy of a reusable callee. Its arguments and then its results are in rewriter.callValues.
+type inlinedCall struct {
+	callee *callee
+	values int
+	end    ir.BlockID
+}
+
+// callsRemembered is how far back a call looks for an equal one.
+const callsRemembered = 32
 
 // prepareCallees optimises all that root can reach, bottom-up.
 func (o *Optimizer) prepareCallees(root *ir.Func) error {
@@ -69,9 +83,22 @@ func (o *Optimizer) prepareCallee(index int) error {
 			return o.err
 		}
 	}
-	*c = callee{f: f, shape: new(shape), visited: true}
+	*c = callee{f: f, shape: new(shape), visited: true, reusable: len(f.Blocks) > 1 && !o.options.Disable && isPure(f)}
 	c.shape.analyze(f, o.callees)
 	return nil
+}
+
+func isPure(f *ir.Func) bool {
+	for b := range f.Blocks {
+		for _, v := range f.Blocks[b].Insts {
+			in := &f.Insts[v]
+			readsTable := in.Op == ir.OpLoad && in.Access.Space() == ir.Constant && in.Flags == 0
+			if !in.Op.Is(ir.Pure|ir.Terminator) && in.Op != ir.OpPhi && !readsTable {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (o *Optimizer) failTooLarge() {
@@ -97,8 +124,14 @@ func (r *rewriter) inline(caller *frame, call ir.Value) bool {
 	for _, arg := range caller.src.Args(call) {
 		fr.params = append(fr.params, r.value(caller, arg))
 	}
-	if !r.copyFunc(fr) {
-		return false
+	if !r.reuse(c, fr.params) {
+		if !r.copyFunc(fr) {
+			return false
+		}
+		if c.reusable {
+			r.calls = append(r.calls, inlinedCall{c, len(r.callValues), r.b.block})
+			r.callValues = append(append(r.callValues, fr.params...), r.arrived...)
+		}
 	}
 	if in.Type == ir.Tuple {
 		caller.values[call] = ir.Value(len(caller.tuples))
@@ -107,4 +140,16 @@ func (r *rewriter) inline(caller *frame, call ir.Value) bool {
 		caller.values[call] = r.arrived[0]
 	}
 	return true
+}
+
+// reuse sets arrived to the results of an equal call that dominates this one, if there is one.
+func (r *rewriter) reuse(c *callee, args []ir.Value) bool {
+	for _, call := range r.calls[max(len(r.calls)-callsRemembered, 0):] {
+		values := r.callValues[call.values:]
+		if call.callee == c && slices.Equal(values[:len(args)], args) && r.b.dominates(call.end) {
+			r.arrived = append(r.arrived[:0], values[len(args):][:len(c.f.Results)]...)
+			return true
+		}
+	}
+	return false
 }

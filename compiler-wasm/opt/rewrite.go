@@ -28,6 +28,9 @@ type rewriter struct {
 	list     []ir.Value
 	predRoom []ir.BlockID
 
+	calls      []inlinedCall
+	callValues []ir.Value
+
 	variables variables
 	memory    memoryState
 	writes    []write
@@ -95,7 +98,7 @@ func (r *rewriter) run(o *Optimizer, final bool) {
 	}
 	dst.Reset(src.Name, src.Params, src.Results)
 	r.o, r.b, r.dst, r.final = o, &o.builder, dst, final
-	r.edges, r.edgeArgs = r.edges[:0], r.edgeArgs[:0]
+	r.edges, r.edgeArgs, r.calls, r.callValues = r.edges[:0], r.edgeArgs[:0], r.calls[:0], r.callValues[:0]
 	r.variables.reset(len(o.slots.cells))
 	r.memory, r.writes, r.lastRead = memoryState{}, append(r.writes[:0], write{}), [numMemories]ir.Value{}
 	r.reserve(o.shape.size)

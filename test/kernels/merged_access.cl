@@ -15,6 +15,11 @@
   launch private_table 20
     out int => 1 8 29 64 113 176 253 344 49 118 201 298 409 534 673 76 193 324 469 628
     arg int 50
+  launch broadcast_rows 16 local 16
+    out int => {16: 1240*i + 1240}
+    in int 0..15
+  launch truncated_index 4
+    inout int 0..15 => {16: i/4*4 + 3 - i%4}
 */
 kernel void three_bytes(global uchar4 *pixels) {
     global uchar *p = (global uchar *)&pixels[get_global_id(0)];
@@ -44,4 +49,22 @@ kernel void private_table(global int *out, int n) {
     for (int k = 0; k < n; k++)
         table[k] = k * i + 1;
     out[i] = table[i * 7 % n];
+}
+
+kernel void broadcast_rows(global int *out, global const int *in) {
+    local int row[17];
+    int i = get_local_id(0), sum = 0;
+    row[i + 1] = in[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int k = 0; k < 16; k++)
+        sum += (row[k + 1] * i + in[k]) * k;
+    out[i] = sum;
+}
+
+kernel void truncated_index(global int *data) {
+    int old[4];
+    for (int k = 0; k < 4; k++)
+        old[k] = data[(int)(4 * get_global_id(0) + k)];
+    for (int k = 0; k < 4; k++)
+        data[(int)(4 * get_global_id(0) + k)] = old[3 - k];
 }

@@ -33,7 +33,7 @@ type Allocator struct {
 func (a *Allocator) Fit(gen isa.Gen) bool {
 	a.gen = gen
 	a.findIntervals()
-	return a.assign(true) || a.assign(false)
+	return a.assign()
 }
 
 // Spill allocates the program that Fit refused, with the help of scratch memory.
@@ -49,7 +49,7 @@ func (a *Allocator) Spill() bool {
 		}
 		a.insertSpills(&m, cuts, Room-slack)
 		a.findIntervals()
-		if a.assign(true) || a.assign(false) {
+		if a.assign() {
 			return p.SpillBytes <= MaxSpillBytes
 		}
 		p.Insts, p.Regs = insts, append(p.Regs[:0], regs...)

@@ -1,6 +1,7 @@
 package alloc
 
 import (
+	"math"
 	"math/bits"
 
 	"clhost/compiler-wasm/gen/mach"
@@ -90,10 +91,10 @@ const plenty = 24
 func (f *file) generous() bool { return f.rotate && f.free.count() >= plenty }
 
 // find gives the address of a free place, or a negative number.
-func (f *file) find(bytes int32) int32 {
+func (f *file) find(bytes int32, lasting bool) int32 {
 	generous := f.generous()
 	// The hardware tracks writes by register, so a scalar that shares one stalls its neighbours.
-	if bytes < isa.RegBytes && !generous {
+	if bytes < isa.RegBytes && (!generous || lasting) {
 		return f.findScalar(bytes)
 	}
 	count := int(max(bytes/isa.RegBytes, 1))
@@ -140,8 +141,14 @@ func (f *file) findScalar(bytes int32) int32 {
 	return int32(f.free.last()) * isa.RegBytes
 }
 
-// assign gives each register an address by linear scan, or reports that the file is too full.
-func (a *Allocator) assign(rotate bool) bool {
+// assign gives each register an address, as generously as the file allows, or reports that it is too full.
+func (a *Allocator) assign() bool {
+	const brief = 32
+	return a.scan(true, math.MaxInt32) || a.scan(true, brief) || a.scan(false, 0)
+}
+
+// scan is a linear scan, in which scalars that live for longer than some instructions always share registers.
+func (a *Allocator) scan(rotate bool, longest int32) bool {
 	f := newFile(rotate)
 	regs, peak := a.p.Regs, 0
 	for r := a.starting.head[atStart]; r != 0; r = a.starting.next[r] {
@@ -157,7 +164,7 @@ func (a *Allocator) assign(rotate bool) bool {
 			if info.Fixed {
 				continue
 			}
-			if info.At = f.find(info.Bytes); r == in.Dst().Reg() && (!f.generous() || info.At < 0) {
+			if info.At = f.find(info.Bytes, a.live[r].last-int32(i) > longest); r == in.Dst().Reg() && (!f.generous() || info.At < 0) {
 				if inherited = a.dyingTwin(in, int32(i)); inherited != 0 {
 					info.At = regs[inherited].At
 				}

@@ -69,7 +69,7 @@ func (p *Plan) Make(f *ir.Func) {
 	}
 	p.findDivergence()
 	p.spread()
-	p.countUses()
+	p.CountUses()
 }
 
 // order lays out the blocks so that each loop is entered from the block before
@@ -129,8 +129,8 @@ func (p *Plan) Parks(from, to int32, divergent bool) bool {
 	return divergent || next != None && next < to
 }
 
-// countUses fills Uses, and drops the instructions that lowering left unused.
-func (p *Plan) countUses() {
+// CountUses fills Uses, and drops the instructions that lowering left unused.
+func (p *Plan) CountUses() {
 	f := p.f
 	p.Uses = ir.Table(p.Uses, len(f.Insts))
 	uses := p.Uses

@@ -31,10 +31,10 @@ func (s *Selector) convert(v ir.Value, in *ir.Inst) {
 			s.move(s.result(v), src.Part(isa.UW, 0))
 		}
 	case ir.OpLow, ir.OpHigh:
-		src := s.register(x).Part(isa.D, int(in.Op-ir.OpLow))
+		src := s.dwordOf(v)
 		s.move(s.result(v), src)
 	case ir.OpPack:
-		low, high := s.source(x), s.source(in.Args[1])
+		low, high := s.dwordOf(x), s.dwordOf(in.Args[1])
 		dst := s.result(v)
 		s.fitted(s.copyOf(dst.Part(isa.D, 0), low))
 		s.fitted(s.copyOf(dst.Part(isa.D, 1), high))
@@ -52,6 +52,14 @@ func (s *Selector) convert(v ir.Value, in *ir.Inst) {
 			s.change(s.result(v), src)
 		}
 	}
+}
+
+// dwordOf is a source that may still be half of a double.
+func (s *Selector) dwordOf(v ir.Value) mach.Operand {
+	if in := &s.f.Insts[v]; (in.Op == ir.OpLow || in.Op == ir.OpHigh) && !s.values[v].done {
+		return s.register(in.Args[0]).Part(isa.D, int(in.Op-ir.OpLow))
+	}
+	return s.source(v)
 }
 
 // integerToConvert reads a byte or word directly, where the conversion can.
@@ -118,8 +126,10 @@ func (s *Selector) insert(v ir.Value, in *ir.Inst) {
 	if s.folded(whole, ir.OpInsert) != nil && s.flow.Divergent[whole] == s.flow.Divergent[v] {
 		s.values[whole].home = s.values[v].home
 		s.alias(v, s.register(whole))
+	} else if src := s.source(whole); t == isa.UW && src.Kind == mach.Virtual {
+		other := 1 - int(in.Aux&0xff)/t.Size()
+		s.move(s.result(v).Part(t, other), src.Part(t, other))
 	} else {
-		src := s.source(whole)
 		s.move(s.result(v), src)
 	}
 	s.move(s.values[v].at.Part(t, int(in.Aux&0xff)/t.Size()), piece)

@@ -106,7 +106,9 @@ func (s *Selector) integer(v ir.Value, in *ir.Inst) {
 	case ir.OpShl:
 		// A dword count keeps the arithmetic 32 bits wide when the value is a word.
 		s.put(s.formed(v, s.inRegister(s.word(x)), s.source(y)))
-	case ir.OpShrS, ir.OpShrU, ir.OpRotl:
+	case ir.OpShrU:
+		s.put(s.formed(v, s.inRegister(s.unsignedWord(x)), s.source(y)))
+	case ir.OpShrS, ir.OpRotl:
 		s.put(s.formed(v, s.register(x), s.source(y)))
 	case ir.OpMinS, ir.OpMinU, ir.OpMaxS, ir.OpMaxU:
 		operand := s.word
@@ -150,7 +152,7 @@ func (s *Selector) logical(v ir.Value) mach.Operand {
 func asWord(o mach.Operand) (mach.Operand, bool) {
 	switch {
 	case o.Kind != mach.Immediate:
-		return o, o.Type.Size() == 2
+		return o, o.Type.Size() <= 2
 	case o.Bits <= math.MaxUint16:
 		return o.As(isa.UW), true
 	case int32(o.Bits) < 0 && int32(o.Bits) >= math.MinInt16:
@@ -176,7 +178,7 @@ func (s *Selector) multiply(v, x, y ir.Value) {
 	}
 	a, b = s.ordered(a, b)
 	b, narrow := asWord(b)
-	if !narrow && a.Type.Size() == 2 {
+	if !narrow && a.Type.Size() <= 2 {
 		a, b, narrow = s.inRegister(b), a, true
 	}
 	dst := s.result(v)

@@ -109,8 +109,8 @@ func (s *Selector) laneWord(system ir.SystemValue) (mach.Operand, bool) {
 // laneValues computes the lane numbers and each lane's private memory, if the kernel needs them.
 func (s *Selector) laneValues() {
 	private := s.flow.Uses[s.k.PrivateBase].Count > 0
-	arrays := slices.ContainsFunc(s.k.Arrays, func(a lower.Array) bool { return a.Table == 0 })
-	if !private && !arrays && s.flow.Uses[s.k.Lane].Count == 0 {
+	offsets := s.k.ReadsLocalSpans || slices.ContainsFunc(s.k.Arrays, func(a lower.Array) bool { return a.Table == 0 })
+	if !private && !offsets && s.flow.Uses[s.k.Lane].Count == 0 {
 		return
 	}
 	const firstEight = 0x76543210
@@ -123,7 +123,7 @@ func (s *Selector) laneValues() {
 			Operands: [4]mach.Operand{lanes.From(halfWidth), lanes, mach.Imm(isa.UW, halfWidth)},
 		})
 	}
-	if arrays {
+	if offsets {
 		s.laneOffsets = s.registers(1, true).As(isa.UW)
 		s.emit(isa.Shl, s.laneOffsets, lanes, mach.Imm(isa.UW, 2)).Options = isa.NoMask
 	}

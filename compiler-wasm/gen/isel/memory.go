@@ -26,8 +26,8 @@ const (
 // access emits a data-port read, write or atomic.
 func (s *Selector) access(v ir.Value, in *ir.Inst) {
 	m, args := lower.MessageOf(in), s.f.Args(v)
-	if s.readsBlock(v, in) {
-		s.readBlock(v, m, args[lower.Offset])
+	if s.readsSpan(v, in) {
+		s.readSpan(v, m, args[lower.Offset])
 		return
 	}
 	if in.Op == ir.OpExchange && s.combine(v, m, args) {
@@ -85,18 +85,27 @@ func (s *Selector) address(v ir.Value, m lower.Message, base, offset ir.Value) m
 	return sum.As(isa.DF)
 }
 
-// readsBlock reports whether all lanes read the same sixteen bytes of a buffer, which then fit one register.
-func (s *Selector) readsBlock(v ir.Value, in *ir.Inst) bool {
-	m := lower.MessageOf(in)
-	return in.Op == ir.OpGather && !s.flow.Divergent[v] && m.Dwords == 4 && !m.Wide && !m.InRegisters && m.Surface < isa.SurfaceCount
+func (s *Selector) readsSpan(v ir.Value, in *ir.Inst) bool {
+	return !s.flow.Divergent[v] && lower.ReadsSpan(in)
 }
 
-func (s *Selector) readBlock(v ir.Value, m lower.Message, offset ir.Value) {
+// readSpan reads consecutive dwords into one register. Local memory has no block messages before Gen11, so there each channel reads one.
+func (s *Selector) readSpan(v ir.Value, m lower.Message, offset ir.Value) {
 	src := s.source(offset)
-	header, reply := s.registers(1, true), s.registers(1, true)
-	s.put(s.copyOf(header.Plus(blockAddress).WithStride(0), src))
-	s.put(mach.Send(s.gen, isa.UnalignedBlockRead(int(m.Surface), 1), reply, header, none))
+	request, reply := s.registers(1, true), s.registers(1, true)
 	s.values[v].at = reply
+	if m.Surface != isa.SurfaceLocal {
+		s.put(s.copyOf(request.Plus(blockAddress).WithStride(0), src))
+		s.put(mach.Send(s.gen, isa.UnalignedBlockRead(int(m.Surface), int(m.Dwords)/4), reply, request, none))
+		return
+	}
+	for _, in := range [...]mach.Inst{
+		s.inst(isa.Add, request.As(isa.D), s.laneOffsets, src),
+		mach.Send(s.gen, isa.UntypedRead(isa.SurfaceLocal, halfWidth, 1), reply, request, none),
+	} {
+		in.Size, in.Options = m.Dwords, in.Options|isa.NoMask
+		s.put(in)
+	}
 }
 
 // image emits a typed write or a sampler message. Typed reads know too few formats, so read_write images use the sampler too.

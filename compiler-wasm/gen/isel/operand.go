@@ -109,10 +109,10 @@ func (s *Selector) foldedShift(v ir.Value, op ir.Op) (ir.Value, uint64) {
 
 func (s *Selector) read(f field) mach.Operand { return s.register(f.of).Part(f.t, f.index) }
 
-// word is an integer operand that may be an immediate or 16 bits wide.
+// word is an integer operand that may be an immediate or 16 bits wide, or 8 where any source can be.
 func (s *Selector) word(v ir.Value) mach.Operand {
 	if s.values[v].deferred != 0 && !s.values[v].done {
-		if f, ok := s.field(v); ok && f.t.Size() == 2 {
+		if f, ok := s.field(v); ok && (f.t.Size() == 2 || s.gen == isa.Gen8 || s.gen == isa.Gen9) {
 			return s.read(f)
 		}
 	}

@@ -78,7 +78,7 @@ func (s *Selector) plannedRows(v ir.Value, in *ir.Inst) (values []ir.Value, firs
 		return args, 0
 	case in.Op == ir.OpScatter && s.Device.SplitSends:
 		return args[lower.FirstData:], 0
-	case lower.MessageOf(in).Wide || s.readsBlock(v, in):
+	case lower.MessageOf(in).Wide || s.readsSpan(v, in):
 		return nil, 0
 	}
 	return args[lower.Offset:], 0
@@ -198,7 +198,7 @@ func (s *Selector) extract(v ir.Value, in *ir.Inst) {
 		s.move(s.result(v).As(isa.UD), reply.As(isa.UQ).Part(isa.UD, row))
 	case s.flow.Divergent[message]:
 		s.alias(v, reply.Plus(row*s.p.Width*4))
-	case s.readsBlock(message, def):
+	case s.readsSpan(message, def):
 		s.alias(v, reply.Plus(row*4).WithStride(0))
 	default:
 		s.alias(v, reply.Plus(row*isa.RegBytes).WithStride(0))

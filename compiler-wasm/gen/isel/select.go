@@ -129,7 +129,7 @@ func (s *Selector) foldable(v ir.Value, in *ir.Inst, uses int32) bool {
 		return true
 	case ir.OpFMul:
 		return uses == 1 && in.Flags&ir.Contract != 0
-	case ir.OpInsert:
+	case ir.OpInsert, ir.OpLow:
 		return uses == 1
 	case ir.OpFMax:
 		return uses == 1 && s.isFloat(in.Args[1], 0)

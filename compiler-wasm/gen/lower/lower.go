@@ -29,11 +29,15 @@ type Kernel struct {
 	// Lane and PrivateBase are the function's leaves for those system values.
 	Lane, PrivateBase ir.Value
 	UsesFloats        bool
+	// UsesSmallIntegers says that the source has values of 8 or 16 bits.
+	UsesSmallIntegers bool
 	Arrays            []Array
 	// ReadsWrittenImages says that it has read_write images.
 	ReadsWrittenImages bool
 	// KnowsLanes says that the code depends on which work-items share a thread.
 	KnowsLanes bool
+	// ReadsLocalSpans is found by JoinSpans.
+	ReadsLocalSpans bool
 }
 
 // A part is one of the values that stand for an original one.
@@ -119,6 +123,7 @@ func (l *Lowerer) instruction(v ir.Value) {
 	l.b.Loc = in.Loc
 	l.UsesFloats = l.UsesFloats || in.Op >= ir.OpFAdd && in.Op <= ir.OpPow ||
 		in.Op >= ir.OpFEq && in.Op <= ir.OpFLe || in.Op >= ir.OpFToS && in.Op <= ir.OpFConv
+	l.UsesSmallIntegers = l.UsesSmallIntegers || in.Type == ir.I8 || in.Type == ir.I16
 	l.KnowsLanes = l.KnowsLanes || in.Op >= ir.OpShuffle && in.Op <= ir.OpReduce
 	switch op := in.Op; {
 	case op.Is(ir.Terminator):

@@ -70,6 +70,7 @@ func (l *Lowerer) collectPieces(insts []ir.Value) {
 	// For each space: the open group of loads, the open group of stores, and the latter's pointer.
 	var loads, stores [ir.NumSpaces]int32
 	var stored [ir.NumSpaces]ir.Value
+	previous := &l.old.Insts[0]
 	for _, v := range insts {
 		in := &l.old.Insts[v]
 		if !in.Op.Is(ir.Reads|ir.Effect) || l.needs[v] == 0 {
@@ -77,6 +78,8 @@ func (l *Lowerer) collectPieces(insts []ir.Value) {
 		}
 		space, group := in.Access.Space(), new(int32)
 		switch {
+		case l.continuesVolatile(previous, in):
+			*group = groups
 		case in.Flags&ir.Volatile != 0 || in.Op != ir.OpLoad && in.Op != ir.OpStore:
 			loads, stores = [ir.NumSpaces]int32{}, [ir.NumSpaces]int32{}
 		case in.Op == ir.OpLoad:
@@ -87,7 +90,7 @@ func (l *Lowerer) collectPieces(insts []ir.Value) {
 			}
 			group, loads[space] = &stores[space], 0
 		}
-		if *group == 0 {
+		if previous = in; *group == 0 {
 			groups++
 			*group = groups
 		}
@@ -95,6 +98,12 @@ func (l *Lowerer) collectPieces(insts []ir.Value) {
 			l.pieces = append(l.pieces, piece{v, in.Args[0], *group, in.Aux, l.accessedType(in).Size()})
 		}
 	}
+}
+
+// continuesVolatile recognises the next component of a volatile vector, which is one access in the source.
+func (l *Lowerer) continuesVolatile(previous, in *ir.Inst) bool {
+	return previous.Flags&in.Flags&ir.Volatile != 0 && (in.Op == ir.OpLoad || in.Op == ir.OpStore) && in.Op == previous.Op &&
+		in.Args[0] == previous.Args[0] && in.Aux == previous.Aux+l.accessedType(previous).Size() && in.Loc == previous.Loc
 }
 
 // addRun makes the longest run that starts the pieces, and says how many it took.

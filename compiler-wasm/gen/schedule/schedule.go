@@ -24,26 +24,40 @@ type Scheduler struct {
 	order  []ir.Value
 	slice  []ir.Value
 
+	// originals holds, one after another, the first orders of the relieved blocks.
+	originals []ir.Value
+	relieved  []relievedBlock
+
 	relief      relief
 	interleaver interleaver
 }
+
+type relievedBlock struct {
+	insts []ir.Value
+	// pressure is that of its original order.
+	pressure int32
+}
+
+// comfortable is the pressure that leaves some room for what the estimate misses.
+func comfortable(room int32) int32 { return room * 3 / 4 }
 
 // Room is the pressure that the register file holds at a SIMD width.
 func Room(width int) int32 { return int32(isa.RegCount * isa.RegBytes / (4 * width)) }
 
 // Relieve reorders the blocks whose pressure is near or above some room, and gives the peak that remains.
 func (s *Scheduler) Relieve(f *ir.Func, plan *flow.Plan, room int32) (peak int32) {
-	s.f, s.plan = f, plan
+	s.f, s.plan, s.originals, s.relieved = f, plan, s.originals[:0], s.relieved[:0]
 	s.weigh()
 	s.relief.nodes = ir.Table(s.relief.nodes, len(f.Insts))
 	for position, b := range plan.Order {
 		s.position = int32(position)
 		insts := f.Blocks[b].Insts
 		pressure := s.measure(insts)
-		if pressure > room*3/4 && pressure > s.entering[position] {
+		if pressure > comfortable(room) && pressure > s.entering[position] {
 			s.relieveBlock(b)
 			if relieved := s.measure(s.order); relieved < pressure {
-				s.adopt(insts)
+				s.originals, s.relieved = append(s.originals, insts...), append(s.relieved, relievedBlock{insts, pressure})
+				s.adopt(insts, s.order)
 				pressure = relieved
 			}
 		}
@@ -52,23 +66,34 @@ func (s *Scheduler) Relieve(f *ir.Func, plan *flow.Plan, room int32) (peak int32
 	return peak
 }
 
+// restore undoes the relief that a larger room does not need, since it lines up instructions that wait for each other.
+func (s *Scheduler) restore(room int32) {
+	originals := s.originals
+	for _, block := range s.relieved {
+		if block.pressure <= comfortable(room) {
+			s.adopt(block.insts, originals[:len(block.insts)])
+		}
+		originals = originals[len(block.insts):]
+	}
+}
+
 // Overlap moves reads up next to earlier ones, as far as the room for
 // pressure allows, so that their latencies pass together. It follows Relieve.
 func (s *Scheduler) Overlap(room int32) {
 	s.placed, s.batch = ir.Table(s.placed, len(s.f.Insts)), 1
-	budget := room * 3 / 4
+	s.restore(room)
 	for position, b := range s.plan.Order {
 		s.position = int32(position)
 		insts := s.f.Blocks[b].Insts
-		if s.overlapBlock(insts, budget) {
-			s.adopt(insts)
+		if s.overlapBlock(insts, comfortable(room)) {
+			s.adopt(insts, s.order)
 		}
 	}
 }
 
-// adopt makes s.order a block's order.
-func (s *Scheduler) adopt(insts []ir.Value) {
-	for index, v := range s.order {
+// adopt gives a block's instructions another order.
+func (s *Scheduler) adopt(insts, order []ir.Value) {
+	for index, v := range order {
 		insts[index], s.plan.Uses[v].Index = v, int32(index)
 	}
 }

@@ -154,7 +154,7 @@ func (r *reader) lockedAtomic(kind ir.AtomicOp, pointer ir.Value, space ir.Space
 		return r.callScalar("local_atomic_"+atomicNames[kind], pointer, operand, comparand, locks)
 	}
 	local, global, after := r.newBlock(), r.newBlock(), r.newBlock()
-	r.branch(r.inSpace(pointer, ir.Local), local, global)
+	r.branch(r.inSpace(pointer, ir.Local), local, global, 0)
 	r.block = local
 	fromLocal := r.lockedAtomic(kind, pointer, ir.Local, operand, comparand)
 	r.jump(after)

@@ -131,13 +131,23 @@ func (r *reader) jump(to ir.BlockID) {
 	r.finish(to, ir.NoBlock)
 }
 
-func (r *reader) branch(condition ir.Value, yes, no ir.BlockID) {
+func (r *reader) branch(condition ir.Value, yes, no ir.BlockID, flags ir.Flags) {
 	if yes == no {
 		r.jump(yes)
 		return
 	}
-	r.emit(ir.OpBranch, ir.Void, condition, 0, 0)
+	branch := r.emit(ir.OpBranch, ir.Void, condition, 0, 0)
+	r.f.Insts[branch].Flags = flags
 	r.finish(yes, no)
+}
+
+// leaning reads a branch's optional weights.
+func leaning(weights []uint32) ir.Flags {
+	const odds = 100
+	if len(weights) == 2 && max(weights[0], weights[1])/odds > min(weights[0], weights[1]) {
+		return ir.Lopsided
+	}
+	return 0
 }
 
 // atEndOf runs emit, which must make no blocks, so that its instructions come last in a block
@@ -233,7 +243,7 @@ func (r *reader) search(selector ir.Value, cases []caseRange, fallback ir.BlockI
 	if len(cases) > longestChain {
 		half := len(cases) / 2
 		below, above := r.newBlock(), r.newBlock()
-		r.branch(r.withConst(ir.OpLtU, selector, cases[half].low), below, above)
+		r.branch(r.withConst(ir.OpLtU, selector, cases[half].low), below, above, 0)
 		r.block = below
 		r.search(selector, cases[:half], fallback)
 		r.block = above
@@ -246,9 +256,9 @@ func (r *reader) search(selector ir.Value, cases []caseRange, fallback ir.BlockI
 			next = r.newBlock()
 		}
 		if c.low == c.high {
-			r.branch(r.withConst(ir.OpEq, selector, c.low), c.target, next)
+			r.branch(r.withConst(ir.OpEq, selector, c.low), c.target, next, 0)
 		} else {
-			r.branch(r.withConst(ir.OpLeU, r.withConst(ir.OpSub, selector, c.low), c.high-c.low), c.target, next)
+			r.branch(r.withConst(ir.OpLeU, r.withConst(ir.OpSub, selector, c.low), c.high-c.low), c.target, next, 0)
 		}
 		r.block = next
 	}

@@ -97,7 +97,7 @@ func (r *reader) copyLoop(to, from place, size ir.Value, step int64) {
 	r.copyPieces(to, from, appendPieces(nil, 0, step, min(to.align, from.align)))
 	next := r.withConst(ir.OpAdd, done, uint64(step))
 	r.f.SetList(done, []ir.Value{r.f.Const(t, 0), next})
-	r.branch(r.compare(ir.OpLtU, next, r.resize(size, t, false)), loop, after)
+	r.branch(r.compare(ir.OpLtU, next, r.resize(size, t, false)), loop, after, 0)
 	r.block = after
 }
 
@@ -125,7 +125,7 @@ func (r *reader) readCopy(in spirv.Inst) {
 	n, known := r.f.ConstBits(size)
 	if !known || n > maxTypeSize {
 		some, after := r.newBlock(), r.newBlock()
-		r.branch(r.withConst(ir.OpNe, size, 0), some, after)
+		r.branch(r.withConst(ir.OpNe, size, 0), some, after, 0)
 		r.block = some
 		r.copyLoop(to, from, size, 1)
 		r.jump(after)

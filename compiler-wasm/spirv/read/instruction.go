@@ -27,7 +27,7 @@ func (r *reader) readInstruction(in spirv.Inst) {
 	case spirv.OpBranch:
 		r.jump(r.blockOf(in[1]))
 	case spirv.OpBranchConditional:
-		r.branch(r.scalar(in[1], ir.Bool), r.blockOf(in[2]), r.blockOf(in[3]))
+		r.branch(r.scalar(in[1], ir.Bool), r.blockOf(in[2]), r.blockOf(in[3]), leaning(in[4:]))
 	case spirv.OpSwitch:
 		r.readSwitch(in)
 	case spirv.OpReturn, spirv.OpReturnValue, spirv.OpUnreachable:

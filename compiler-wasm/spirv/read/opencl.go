@@ -38,6 +38,8 @@ func (r *reader) readExtended(in spirv.Inst) {
 		r.readGeometric(in, info.Name, ids)
 	case spirv.CLFract, spirv.CLFrexp, spirv.CLLgammaR, spirv.CLModf, spirv.CLRemquo, spirv.CLSincos:
 		r.readLaneCalls(in, info.Name, ids[:len(ids)-1], ids[len(ids)-1])
+	case spirv.CLSin, spirv.CLCos:
+		r.readSineOrCosine(in, ids[0], n == spirv.CLCos)
 	default:
 		r.readLaneCalls(in, info.Name, ids, 0)
 	}
@@ -85,6 +87,20 @@ func (r *reader) readLaneCalls(in spirv.Inst, operation string, ids []uint32, ou
 		}
 	}
 	r.setResult(in, results...)
+}
+
+// readSineOrCosine calls one function for both, so that a kernel that needs both does their work once.
+func (r *reader) readSineOrCosine(in spirv.Inst, id uint32, cosine bool) {
+	angles, t := r.vector(id)
+	index, widened := r.builtinFor("sin_and_cos", t, 1)
+	var results [maxLanes]ir.Value
+	for lane, angle := range angles {
+		both := r.callWidened(index, widened, []ir.Value{angle})
+		if results[lane] = both[0]; cosine {
+			results[lane] = both[len(both)-1]
+		}
+	}
+	r.setResult(in, results[:len(angles)]...)
 }
 
 func (r *reader) readGeometric(in spirv.Inst, operation string, ids []uint32) {

@@ -42,7 +42,7 @@ func (r *reader) readPrintf(in spirv.Inst) {
 	start := r.atomic(ir.AtomicAdd, buffer, ir.Global, r.i32(uint32(rec.size)), none)
 	fits := r.withConst(ir.OpLeU, start, uint64(max(printfBufferSize-rec.size, 0)))
 	write, full, after := r.newBlock(), r.newBlock(), r.newBlock()
-	r.branch(fits, write, full)
+	r.branch(fits, write, full, 0)
 
 	r.block = write
 	p := r.newPlace(r.binary(ir.OpPtrAdd, buffer, r.resize(start, ir.I64, false)), 4, ir.Global)

@@ -31,6 +31,8 @@ const maxSlots = 256
 // target is a place that control can go to.
 type target int32
 
+const noTarget target = -1
+
 type targetInfo struct {
 	id uint32
 	// lastEdge is one more than the index of the latest edge to here.
@@ -90,9 +92,22 @@ func (w *writer) jump(t target) {
 	}
 }
 
-func (w *writer) fork(condition uint32, yes, no target) {
-	w.do(spirv.OpBranchConditional, condition, w.edgeTo(yes), w.edgeTo(no))
+func (w *writer) fork(condition uint32, yes, no target, weights ...uint32) {
+	var operands [5]uint32
+	w.do(spirv.OpBranchConditional, append(append(operands[:0], condition, w.edgeTo(yes), w.edgeTo(no)), weights...)...)
 	w.block = 0
+}
+
+// weights are a branch's last operands, if one of its ways is rare.
+func weights(yesIsRare, noIsRare bool) []uint32 {
+	const seldom, often = 1, 2000
+	switch {
+	case yesIsRare:
+		return []uint32{seldom, often}
+	case noIsRare:
+		return []uint32{often, seldom}
+	}
+	return nil
 }
 
 // arrive continues at t. Unless some branch leads there, no new block is needed.

@@ -79,7 +79,10 @@ func (w *writer) branch(condition ast.ID, yes, no target) {
 		condition   ast.ID
 		at, yes, no target
 	}
-	pending := make([]rest, 0, 4)
+	pending, rare := make([]rest, 0, 4), noTarget
+	if n := w.At(condition); n.Kind == ast.Expect {
+		condition, rare = n.A, [...]target{yes, no}[n.B]
+	}
 	for {
 		switch n := w.At(condition); {
 		case n.Kind == ast.Unary:
@@ -95,7 +98,7 @@ func (w *writer) branch(condition ast.ID, yes, no target) {
 			continue
 		case n.Kind != ast.Const:
 			w.at(n.Pos)
-			w.fork(w.value(condition), yes, no)
+			w.fork(w.value(condition), yes, no, weights(yes == rare, no == rare)...)
 		case n.Bits() != 0:
 			w.jump(yes)
 		default:
