@@ -169,7 +169,7 @@ func FuzzBatch(f *testing.F) {
 		f.Add(uint8(i), []byte{byte(37 * i), byte(i % 4), byte(1 << (i % 8)), byte(101 * i), byte(0x80 + i%5), byte(i)})
 	}
 	f.Fuzz(func(t *testing.T, machine uint8, flips []byte) {
-		r := openWith(t, generations[int(machine)%len(generations)], sim.Options{Strict: machine&1 == 0, Timeout: 100 * time.Millisecond})
+		r := openWith(t, generations[int(machine)%len(generations)], sim.Options{Strict: machine&1 == 0, Timeout: 10 * time.Millisecond})
 		launches := r.pair()
 		r.tamper(func(b tampering) {
 			for rest := flips; len(rest) >= 3; rest = rest[3:] {

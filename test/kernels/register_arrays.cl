@@ -19,6 +19,8 @@
       1902230 3740338 3091443 2123498 3526404 1942444 2621817 3117841 635296 741321 901116 473956 1186980 847402
       1000392 1280804 741685
     arg int 9
+  launch misaligned_cast 4
+    out int => 1 2 3 4
 */
 kernel void sort(global int *out, int n) {
     int i = get_global_id(0), sorted[12];
@@ -64,4 +66,12 @@ kernel void narrow_elements(global int *out, int n) {
         large[sum % 5] = sum;
     }
     out[i] = sum;
+}
+
+kernel void misaligned_cast(global int *out) {
+    uchar bytes[32] = {0};
+    bytes[get_global_id(0) + 8] = 9;
+    *(ushort *)(bytes + 1) = 0x0201;
+    *(ushort *)(bytes + 3) = 0x0403;
+    out[get_global_id(0)] = bytes[get_global_id(0) + 1];
 }

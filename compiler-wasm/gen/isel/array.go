@@ -59,7 +59,7 @@ func (s *Selector) index(v ir.Value, in *ir.Inst) {
 	}
 	offset := s.source(args[lower.Offset])
 	if offset.Kind == mach.Immediate {
-		place, offset = place.Plus(int(offset.Bits/4)*rowBytes+int(offset.Bits%4)), none
+		place, offset = place.Plus(int(offset.Bits/4)*rowBytes+int(offset.Bits%4)&-place.Type.Size()), none
 	} else {
 		place, offset = s.aim(place, offset, in)
 	}
