@@ -128,7 +128,7 @@ func (s *Store) Put(key Key, blob []byte) {
 	}
 	shard := filepath.Dir(path)
 	_ = os.Mkdir(shard, 0o700) // CreateTemp reports the outcome
-	trim(shard, s.shardBytes-size)
+	s.makeRoom(shard, size)
 	file, err := os.CreateTemp(shard, "partial-")
 	if err != nil {
 		return
@@ -137,22 +137,5 @@ func (s *Store) Put(key Key, blob []byte) {
 	_, sumErr := file.Write(checksum(key, blob))
 	if cmp.Or(blobErr, sumErr, file.Close()) != nil || os.Rename(file.Name(), path) != nil {
 		_ = os.Remove(file.Name())
-	}
-}
-
-// trim removes the files that were used longest ago, those of killed writers among them.
-func trim(shard string, maxBytes int64) {
-	entries, _ := os.ReadDir(shard)
-	var files []fs.FileInfo
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
-			files = append(files, info)
-		}
-	}
-	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	for _, info := range files {
-		if maxBytes -= info.Size(); maxBytes < 0 {
-			_ = os.Remove(filepath.Join(shard, info.Name()))
-		}
 	}
 }

@@ -95,3 +95,18 @@ func TestReadersSeeWholeBlobs(t *testing.T) {
 	}
 	writers.Wait()
 }
+
+func TestTheBoundHoldsBetweenTrims(t *testing.T) {
+	const bound = 20000
+	s := newStore(t, bound)
+	shard := filepath.Join(s.dir(), "0")
+	for i := range 250 {
+		if i%100 == 99 {
+			require.NoError(t, os.Remove(filepath.Join(shard, tallyName)))
+		}
+		s.Put(Key{byte(i)}, make([]byte, 3*i))
+		held := trim(shard, 2*bound)
+		require.LessOrEqual(t, held, int64(bound))
+		require.True(t, i < 150 || held > bound*3/4, held)
+	}
+}
