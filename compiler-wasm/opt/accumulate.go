@@ -23,7 +23,7 @@ func (h *hoister) carryAccumulators() {
 	ahead, latch := f.Blocks[header].Preds[0], f.Blocks[header].Preds[1]
 	for _, v := range h.loads {
 		load := f.Insts[v]
-		if h.outside(v) || !h.outside(load.Args[0]) || h.cfg.LoopOf[load.Block] != h.loop || !h.alwaysLoads(&load) {
+		if h.outside(v) || !h.outside(load.Args[0]) || h.cfg.LoopOf[load.Block] != h.loop || h.isClobbered(&load) || !h.runsEveryTrip(load.Block) {
 			continue
 		}
 		// Values are numbered in the order of the code.

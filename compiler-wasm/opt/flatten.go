@@ -12,7 +12,7 @@ const (
 	// flattenBudget bounds the cost of both arms and the selects that replace the phis.
 	flattenBudget = 20
 	// lopsidedBudget takes its place where lanes seldom disagree: it is the cost of a branch.
-	lopsidedBudget = 3
+	lopsidedBudget = 4
 	// chainBudget bounds the cost of a second condition that is evaluated with the first.
 	chainBudget = 8
 	tooCostly   = 1 << 20

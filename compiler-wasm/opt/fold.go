@@ -78,6 +78,8 @@ func (b *Builder) fold(in *ir.Inst) ir.Value {
 		return b.foldPtrAdd(in.Args[0], in.Args[1])
 	case op == ir.OpSelect && x.Op == ir.OpConst:
 		return in.Args[2-x.Aux]
+	case op == ir.OpSamplerBits && x.Op == ir.OpConst:
+		return b.f.Const(in.Type, uint64(x.Aux))
 	case b.rules.Literal:
 		return 0
 	case op < ir.OpPtrAdd:

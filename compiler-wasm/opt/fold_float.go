@@ -1,6 +1,10 @@
 package opt
 
-import "clhost/compiler-wasm/ir"
+import (
+	"math"
+
+	"clhost/compiler-wasm/ir"
+)
 
 func (b *Builder) foldFloat(in, x, y *ir.Inst) ir.Value {
 	op, t := in.Op, in.Type
@@ -43,7 +47,9 @@ func (b *Builder) foldFloat(in, x, y *ir.Inst) ir.Value {
 			return b.Unary(ir.OpRsqrt, t, x.Args[0])
 		}
 	case ir.OpFEq, ir.OpFNe, ir.OpFLt, ir.OpFLe:
-		if x.Type == ir.F64 {
+		if op == ir.OpFLt && y.Op == ir.OpConst && math.IsInf(floatValue(y.Type, uint64(y.Aux)), -1) {
+			return b.f.Const(ir.Bool, 0)
+		} else if x.Type == ir.F64 {
 			return b.asSingle(in)
 		}
 	}

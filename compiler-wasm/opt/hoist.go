@@ -131,7 +131,8 @@ func (h *hoister) findInvariants() {
 	next:
 		for _, v := range f.Blocks[b].Insts {
 			in := &f.Insts[v]
-			if !in.Op.Is(ir.Pure) && in.Op != ir.OpLoad {
+			samples := in.Op == ir.OpSample || in.Op == ir.OpFetch // of images that no kernel writes as it reads them
+			if !in.Op.Is(ir.Pure) && in.Op != ir.OpLoad && !samples {
 				continue
 			}
 			total := cost(in)
@@ -142,8 +143,8 @@ func (h *hoister) findInvariants() {
 					continue next
 				}
 			}
-			if in.Op == ir.OpLoad {
-				if total = worthARegister; !h.alwaysLoads(in) || len(h.overlapping(h.stores, in)) > 0 {
+			if samples || in.Op == ir.OpLoad {
+				if total = worthARegister; !h.runsEveryTrip(b) || !samples && h.mayChange(in) {
 					continue
 				}
 			}
@@ -156,13 +157,18 @@ func (h *hoister) findInvariants() {
 	}
 }
 
-// alwaysLoads reports whether every trip does a load, and only the listed stores can change what it reads.
-func (h *hoister) alwaysLoads(load *ir.Inst) bool {
-	if load.Flags&ir.Volatile != 0 || h.clobbered&memoriesOf(load.Access.Space()) != 0 {
-		return false
-	}
+func (h *hoister) mayChange(load *ir.Inst) bool {
+	return h.isClobbered(load) || len(h.overlapping(h.stores, load)) > 0
+}
+
+// isClobbered reports whether anything but the listed stores can change what a load reads.
+func (h *hoister) isClobbered(load *ir.Inst) bool {
+	return load.Flags&ir.Volatile != 0 || h.clobbered&memoriesOf(load.Access.Space()) != 0
+}
+
+func (h *hoister) runsEveryTrip(b ir.BlockID) bool {
 	for _, exit := range h.exits {
-		if !h.cfg.Dominates(load.Block, exit) {
+		if !h.cfg.Dominates(b, exit) {
 			return false
 		}
 	}

@@ -351,7 +351,8 @@ const NoReg = -1
 // Inst returns the send of m. Its reply goes to general register dst, its
 // header and addresses start at register address, and its data at register
 // data. Before Gen9 the data must follow the addresses; from Gen9, data that lies
-// elsewhere makes a split send. Registers that m does not use are ignored.
+// elsewhere makes a split send. A sampler message's data is what follows its
+// header. Registers that m does not use are ignored.
 //
 // The execution size is m.SIMD, and whole-thread messages have NoMask. The
 // caller may lower it, and set a channel offset or a predicate.
@@ -370,6 +371,9 @@ func (m Message) Inst(g Gen, dst, address, data int) Inst {
 	}
 	if replyLen > 0 {
 		in.Dst = Reg(dst, UW)
+	}
+	if m.Kind == MsgSample && m.Header {
+		addressLen, dataLen = 1, addressLen-1
 	}
 	if dataLen > 0 && data != NoReg && data != address+addressLen {
 		in.Op, in.Src[1], in.ExDesc = Sends, Reg(data, UD), exDescLength.place(uint32(dataLen))

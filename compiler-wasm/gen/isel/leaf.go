@@ -53,7 +53,7 @@ func (s *Selector) leaf(v ir.Value, in *ir.Inst) {
 // constant builds a scalar from immediates, ahead of the loops around its use.
 func (s *Selector) constant(v ir.Value, in *ir.Inst) {
 	value, start := &s.values[v], len(s.p.Insts)
-	value.at, value.until = s.temporary(s.typeOf(v), true), s.position
+	value.at = s.temporary(s.typeOf(v), true)
 	switch {
 	case in.Op == ir.OpSymbol && in.Type == ir.F64:
 		s.move(value.at.Part(isa.D, 0), symbolHalf(in.Aux, 0))
@@ -68,10 +68,17 @@ func (s *Selector) constant(v ir.Value, in *ir.Inst) {
 		s.move(value.at.Part(isa.D, 0), dword(int32(in.Aux)))
 		s.move(value.at.Part(isa.D, 1), dword(int32(in.Aux>>32)))
 	}
-	if h := &s.hoisting; s.position <= h.last && len(h.insts) < maxHoisted {
-		h.insts, s.p.Insts = append(h.insts, s.p.Insts[start:]...), s.p.Insts[:start]
-		value.until = h.last
+	value.until = s.hoist(start)
+}
+
+// hoist moves the instructions from start on ahead of the loops, and gives the last position that can use their result.
+func (s *Selector) hoist(start int) (until int32) {
+	h := &s.hoisting
+	if s.position > h.last || len(h.insts) >= maxHoisted {
+		return s.position
 	}
+	h.insts, s.p.Insts = append(h.insts, s.p.Insts[start:]...), s.p.Insts[:start]
+	return h.last
 }
 
 func symbolHalf(variable int64, half int) mach.Operand {

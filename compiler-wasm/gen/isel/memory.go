@@ -2,6 +2,7 @@ package isel
 
 import (
 	"math"
+	"math/bits"
 
 	"clhost/compiler-wasm/gen/lower"
 	"clhost/compiler-wasm/gen/mach"
@@ -142,6 +143,18 @@ func (s *Selector) image(v ir.Value, in *ir.Inst) {
 		r.Header = s.gen < isa.Gen9
 	}
 	s.dispatch(v, &r)
+}
+
+// sharedHeader is a header that sampler messages send apart from their coordinates, so that it is made once.
+func (s *Selector) sharedHeader(m *isa.Message) mach.Operand {
+	h := &s.samplerHeaders[bits.Len8(m.Channels)]
+	if !h.done || h.until < s.position {
+		start := len(s.p.Insts)
+		h.at, h.done = s.registers(1, true), true
+		s.imageHeader(h.at, m)
+		h.until = s.hoist(start)
+	}
+	return h.at
 }
 
 // imageHeader names the sampler's unwanted components. For a typed message it

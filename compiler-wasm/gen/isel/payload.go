@@ -36,7 +36,7 @@ func (s *Selector) planPayloads(insts []ir.Value) {
 		values, first := s.plannedRows(v, in)
 		uniform := !s.flow.Divergent[v]
 		header := 0
-		if in.Op >= ir.OpSample && in.Op <= ir.OpFetch && lower.MessageOf(in).Dwords < 4 {
+		if in.Op >= ir.OpSample && in.Op <= ir.OpFetch && lower.MessageOf(in).Dwords < 4 && !s.Device.SplitSends {
 			header = 1
 		}
 		if len(values) == 0 || header+first+len(values) == 1 && !uniform {
@@ -121,16 +121,20 @@ func (s *Selector) dispatchLanes(v ir.Value, r *request, reply mach.Operand, cha
 		planned = s.values[v].home
 	}
 	var address, data mach.Operand
-	if s.Device.SplitSends && r.count > r.addresses {
+	m := r.Message
+	switch {
+	case s.Device.SplitSends && m.Header && m.Kind == isa.MsgSample:
+		r.Header = false
+		address, data = s.sharedHeader(&m), s.payloadOf(r, r.rows[:r.count], planned, channel, lanes)
+	case s.Device.SplitSends && r.count > r.addresses:
 		address = s.payloadOf(r, r.rows[:r.addresses], none, channel, lanes)
 		if data = s.payloadOf(r, r.rows[r.addresses:r.count], planned, channel, lanes); data.Reg() == address.Reg() {
 			// The two halves of a split send may not overlap.
 			address = s.assemble(r, r.rows[:r.addresses], none, channel, lanes)
 		}
-	} else {
+	default:
 		address = s.payloadOf(r, r.rows[:r.count], planned, channel, lanes)
 	}
-	m := r.Message
 	m.HighSlots = m.Header && m.Kind == isa.MsgTyped && channel != 0
 	send := s.put(mach.Send(s.gen, m, reply, address, data))
 	send.Size, send.Channel = uint8(lanes), uint8(channel)

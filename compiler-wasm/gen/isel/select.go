@@ -49,6 +49,9 @@ type Selector struct {
 	// payload holds the virtual register of each general register that arrives filled.
 	payload [isa.RegCount]mach.Reg
 
+	// samplerHeaders holds a header for each number of components that needs one.
+	samplerHeaders [4]state
+
 	relays []relay
 	arrays []mach.Operand
 	// laneOffsets is four times each lane's number.
@@ -71,6 +74,7 @@ func (s *Selector) Select(p *mach.Program, k *lower.Kernel, plan *flow.Plan, wid
 	s.gen, s.k, s.f, s.flow, s.p = isa.Gen(s.Device.Gen), k, k.Func, plan, p
 	s.values = ir.Table(s.values, len(s.f.Insts))
 	s.payload, s.flagsWritten, s.loc, s.position = [isa.RegCount]mach.Reg{}, [2]bool{}, 0, 0
+	s.samplerHeaders = [4]state{}
 	s.hoisting = hoisting{last: -1, insts: s.hoisting.insts[:0]}
 	p.Insts = slices.Grow(p.Insts, len(s.f.Insts))
 
