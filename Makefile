@@ -2,6 +2,7 @@
 # make demo                 run an OpenCL program on clhost
 # make test                 lint, then all quick tests
 # make conformance          the outside suites
+# make fuzz FUZZTIME=1h     each fuzz target in turn
 # make bench                side-by-side measurements
 # make install PREFIX=DIR   and make uninstall
 # make dist                 a .deb and a .tar.gz, in dist/
@@ -25,7 +26,7 @@ BENCH_PACKAGES := $(DEMO_PACKAGES) intel-opencl-icd pocl-opencl-icd python3-pyop
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all wasm demo test lint conformance bench install uninstall dist clean FORCE
+.PHONY: all wasm demo test lint conformance fuzz bench install uninstall dist clean FORCE
 
 ARCHIVE := compiler-wasm/library/data/builtins.bin
 WASM := host/sandbox/module/compiler.packed
@@ -108,6 +109,12 @@ conformance: conformance-packages all
 	go test -race ./host/cl
 	go test ./test -run 'KhronosAccepts|IntelAccepts' -corpus ivb,hsw,bdw,cfl,icllp -timeout 0
 	go test ./test/drivers -run Pairings -pairings cfl -timeout 0
+
+# Go would spend the time shrinking each large input that finds new code.
+FUZZTIME ?= 1m
+fuzz: test-packages wasm
+	grep -r --include='*_test.go' -o '^func Fuzz\w*' . | while IFS=': ' read -r file _ target; do \
+		go test $$(dirname $$file) -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 0 || exit; done
 
 bench: bench-packages all
 	go run ./test/bench $(BENCH)
