@@ -11,3 +11,5 @@ import (
 var native = kerneltest.Native(func(request *abi.Request) *abi.Reply { return compiler.Compile(request, nil) })
 
 func TestKernels(t *testing.T) { kerneltest.Files(t, native, "../test/kernels/*.cl") }
+
+func TestKernelsThatIntelRefuses(t *testing.T) { kerneltest.Files(t, native, "testdata/*.cl") }

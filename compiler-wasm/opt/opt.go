@@ -49,6 +49,7 @@ var passes = [...]pass{
 	{name: "promote", run: (*Optimizer).rewrite, stages: forAll, again: (*Optimizer).canPromoteOrUnroll},
 	{name: "tables", run: (*Optimizer).shareTables, stages: forKernel, optional: true},
 	{name: "spaces", run: (*Optimizer).resolveSpaces, stages: forKernel},
+	{name: "images", run: (*Optimizer).resolveImages, stages: forKernel},
 	{name: "thread", run: (*Optimizer).thread, stages: forAll, optional: true},
 	{name: "flatten", run: (*Optimizer).flatten, stages: forAll, optional: true},
 	{name: "shape loops", run: (*Optimizer).finalRewrite, stages: forKernel},
@@ -57,7 +58,6 @@ var passes = [...]pass{
 	{name: "sink", run: (*Optimizer).sink, stages: forKernel, optional: true},
 	{name: "hoist", run: (*Optimizer).hoist, stages: forKernel, optional: true},
 	{name: "compact", run: (*Optimizer).compact, stages: forAll},
-	{name: "images", run: (*Optimizer).checkImages, stages: forKernel},
 }
 
 // maxRounds bounds a repeated pass. Each round removes one level of pointers to private pointers.

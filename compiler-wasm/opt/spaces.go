@@ -7,19 +7,10 @@ import "clhost/compiler-wasm/ir"
 // the answer; otherwise its tag is tested when the kernel runs.
 func (o *Optimizer) resolveSpaces() {
 	f := o.f
-	var blocks []ir.BlockID
-	for b := range f.Blocks {
-		for _, v := range f.Blocks[b].Insts {
-			if isGeneric(&f.Insts[v]) {
-				blocks = append(blocks, ir.BlockID(b))
-				break
-			}
-		}
-	}
+	blocks := o.blocksWith(func(v ir.Value) bool { return isGeneric(&f.Insts[v]) })
 	if len(blocks) == 0 {
 		return
 	}
-	o.unfolded = true
 	spaces := o.findSpaces()
 	for _, b := range blocks {
 		old := f.Blocks[b].Insts
@@ -39,12 +30,6 @@ func (o *Optimizer) resolveSpaces() {
 
 func isGeneric(in *ir.Inst) bool {
 	return in.Op == ir.OpInSpace || in.Op >= ir.OpLoad && in.Op <= ir.OpAtomic && in.Access.Space() == ir.Generic
-}
-
-// move appends v to a block's list.
-func move(f *ir.Func, v ir.Value, to ir.BlockID) {
-	f.Insts[v].Block = to
-	f.Blocks[to].Insts = append(f.Blocks[to].Insts, v)
 }
 
 // mayBeNull joins the memories that a pointer may point into.
@@ -145,34 +130,17 @@ func resolveAccess(f *ir.Func, b ir.BlockID, v ir.Value, possible memories) ir.B
 		move(f, v, b)
 		return b
 	}
-	after := f.NewBlock()
-	passSuccessors(f, b, after)
 	var results []ir.Value
-	for i, space := range spaces {
-		arm := b
-		if i < len(spaces)-1 {
-			test, next := inSpace(f, b, v, space, possible), f.NewBlock()
-			arm = f.NewBlock()
-			f.Branch(b, test, arm, next, in.Loc)
-			b = next
-		}
-		in.Access = ir.NewAccess(space, in.Access.Align())
+	after := fanOut(f, b, len(spaces), in.Loc, func(b ir.BlockID, i int) ir.Value {
+		return inSpace(f, b, v, spaces[i], possible)
+	}, func(arm ir.BlockID, i int) {
+		in.Access = ir.NewAccess(spaces[i], in.Access.Align())
 		results = append(results, f.Append(arm, in))
-		f.Jump(arm, after, in.Loc)
-	}
+	})
 	if in.Type != ir.Void {
 		f.Insts[v] = ir.Inst{Op: ir.OpPhi, Type: in.Type, Loc: in.Loc}
 		f.SetList(v, results)
 		move(f, v, after)
 	}
 	return after
-}
-
-// passSuccessors makes the edges that leave one block leave another.
-func passSuccessors(f *ir.Func, from, to ir.BlockID) {
-	f.Blocks[to].Succs, f.Blocks[from].Succs = f.Blocks[from].Succs, [2]ir.BlockID{ir.NoBlock, ir.NoBlock}
-	for _, succ := range f.Blocks[to].Successors() {
-		block := &f.Blocks[succ]
-		block.Preds[block.PredIndex(from)] = to
-	}
 }

@@ -72,7 +72,7 @@ func (l *Lowerer) isArgument(v ir.Value, kind ir.ArgKind) bool {
 	if l.old.Insts[v].Op == ir.OpArg && l.argument(v).Kind == kind {
 		return true
 	}
-	l.err = Error("an image or sampler must be the same one however the kernel reaches its use")
+	l.err = Error("an image or sampler is neither an argument nor a constant")
 	return false
 }
 

@@ -176,7 +176,7 @@ func (l *Lowerer) readArgument(v ir.Value, in *ir.Inst) {
 	index, at := ir.SplitArgAux(in.Aux)
 	arg := &l.source.Args[index]
 	if arg.Kind == ir.ArgImage || arg.Kind == ir.ArgSampler {
-		l.define(v, l.constant(0), l.constant(0)) // they have no bits
+		l.define(v, l.constant(int64(index)), l.constant(1)) // bits that only tell it from others, and from constants
 		return
 	}
 	if l.needs[v].has(offset) {
