@@ -28,7 +28,7 @@ typedef ulong ubits;
 #define BY_PRECISION(single, double_) (double_)
 #endif
 
-// The exported name of a function in this precision, such as sin_f32.
+// The exported name of a function in this precision, such as tan_f32.
 #define F(name) JOIN(name##_f, BITS)
 
 #define EXPONENT_BITS (BITS - 1 - FRACTION_BITS)

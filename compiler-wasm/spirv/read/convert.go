@@ -149,6 +149,10 @@ func (r *reader) readBitcast(in spirv.Inst) {
 		return
 	}
 	list, from := r.vector(in[3])
+	if from == ir.Bool && t.count == 1 && t.scalar.IsInt() && int(t.scalar.Bits()) == len(list) {
+		r.setResult(in, r.maskOf(list, t.scalar))
+		return
+	}
 	if from == ir.Bool || t.scalar == ir.Bool || int(from.Size())*len(list) != int(t.scalar.Size())*t.count {
 		r.fail("the operand and the result differ in size")
 	}
@@ -164,6 +168,15 @@ func (r *reader) readBitcast(in spirv.Inst) {
 		}
 	}
 	r.setResult(in, results...)
+}
+
+// maskOf has a bit for each truth. SPIR-V has no such cast, but LLVM tests vectors with it, and its translator lets it through.
+func (r *reader) maskOf(truths []ir.Value, t ir.Type) ir.Value {
+	mask := r.f.Const(t, 0)
+	for i, truth := range truths {
+		mask = r.binary(ir.OpOr, mask, r.choose(truth, r.f.Const(t, 1<<i), r.f.Const(t, 0)))
+	}
+	return mask
 }
 
 // split appends v's bits as values of a type no wider, lowest first.

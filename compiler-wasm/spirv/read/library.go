@@ -9,7 +9,7 @@ import (
 )
 
 // A library function is named for its operation and the type of its first operand, as in
-// sin_f32 or length_f32x3. A variant for a build option has a prefix.
+// tan_f32 or length_f32x3. A variant for a build option has a prefix.
 const (
 	relaxedPrefix = "relaxed_"
 	exactPrefix   = "exact_"

@@ -202,7 +202,9 @@ func TestOperations(t *testing.T) {
 	const operands = `%minus7 = OpConstant %int 0xfffffff9; %3i = OpConstant %int 3; %300i = OpConstant %int 300
 		%minus9 = OpConstant %long 0xfffffffffffffff7; %4l = OpConstant %long 4; %bytes = OpConstant %long 0x0807060504030201
 		%1f = OpConstant %float 1; %big = OpConstant %float 300.5; %4f = OpConstant %float -4
-		%char8 = OpTypeVector %char 8; %short4 = OpTypeVector %short 4; %split = OpSpecConstantOp %char8 Bitcast %bytes;`
+		%char8 = OpTypeVector %char 8; %short4 = OpTypeVector %short 4; %split = OpSpecConstantOp %char8 Bitcast %bytes
+		%yes = OpConstantTrue %bool; %no = OpConstantFalse %bool; %bool8 = OpTypeVector %bool 8
+		%truths = OpConstantComposite %bool8 %yes %no %yes %yes %no %no %no %yes;`
 	cases := []struct {
 		typ, operation, decoration string
 		want                       uint64
@@ -223,6 +225,7 @@ func TestOperations(t *testing.T) {
 		{"short", "ConvertFToS %big", "FPRoundingMode RTE", 300},
 		{"half", "ConvertSToF %minus7", "", 0xc700},
 		{"char", "CompositeExtract %split 5", "", 6},
+		{"char", "Bitcast %truths", "", 0b10001101},
 		{"short4", "Bitcast %split", "", 0x0807060504030201},
 		{"double", "Bitcast %split", "", 0x0807060504030201},
 	}
