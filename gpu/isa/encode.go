@@ -82,6 +82,7 @@ func (e *encoder) instruction() {
 	case in.Op.is(message):
 		e.send()
 	case in.Op == Wait:
+		e.putBit(fAlign16, in.Has(Align16))
 		e.destination(&in.Src[0])
 		e.source(0, &in.Src[0])
 	case in.IsMacro():
