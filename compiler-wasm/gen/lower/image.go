@@ -114,9 +114,6 @@ func (l *Lowerer) nextSampler() uint8 {
 
 // samplerBits rebuilds the bits of a sampler argument from the payload, which has Intel's numbering.
 func (l *Lowerer) samplerBits(v ir.Value) ir.Value {
-	if bits, constant := l.old.ConstBits(v); constant {
-		return l.constant(int64(bits))
-	}
 	if !l.isArgument(v, ir.ArgSampler) {
 		return l.constant(0)
 	}
