@@ -32,17 +32,14 @@ type facts struct {
 	// slots holds the 64-bit words of the stack, by their distance.
 	slots    map[int64]*value
 	narrowed map[*value]*value
-	probed   map[*value]bool
-	// loop is the node that last made everything be forgotten.
-	loop int
 }
 
-func newFacts(sp int64, loop int) *facts {
-	return &facts{sp, map[int64]*value{}, map[int64]*value{}, map[*value]*value{}, map[*value]bool{}, loop}
+func newFacts(sp int64) *facts {
+	return &facts{sp, map[int64]*value{}, map[int64]*value{}, map[*value]*value{}}
 }
 
 func (f *facts) clone() *facts {
-	return &facts{f.sp, maps.Clone(f.held), maps.Clone(f.slots), maps.Clone(f.narrowed), maps.Clone(f.probed), f.loop}
+	return &facts{f.sp, maps.Clone(f.held), maps.Clone(f.slots), maps.Clone(f.narrowed)}
 }
 
 // meet keeps what also holds in other.
@@ -50,11 +47,6 @@ func (f *facts) meet(other *facts) {
 	keepCommon(f.held, other.held)
 	keepCommon(f.slots, other.slots)
 	keepCommon(f.narrowed, other.narrowed)
-	keepCommon(f.probed, other.probed)
-	if f.loop != other.loop {
-		// An engine takes a local that went through a loop on one way only for a new value.
-		clear(f.probed)
-	}
 }
 
 func keepCommon[K, V comparable](m, other map[K]V) {

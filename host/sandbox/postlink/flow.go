@@ -31,6 +31,8 @@ const (
 	jumpIf
 	// unwindIf returns to the scheduler if the operand is not zero.
 	unwindIf
+	// raise calls the raiser numbered Arg, and unwinds.
+	raise
 )
 
 type instruction = wasm.Instruction
@@ -43,7 +45,7 @@ func startsWith(code []instruction, ops ...wasm.Op) bool {
 	return len(code) >= len(ops) && slices.EqualFunc(code[:len(ops)], ops, func(in instruction, o wasm.Op) bool { return in.Op == o })
 }
 
-// node is a basic block. Its code ends in a jump, a return or a trap.
+// node is a basic block. Its code ends in a jump, a return, a raise or a trap.
 type node struct {
 	code []instruction
 	// resumes marks a node at which a goroutine can come back into the function.
@@ -58,6 +60,18 @@ type graph struct {
 	nodes  []node
 	// nodeAt maps a program counter to its node.
 	nodeAt []int64
+	// prologue runs before any node, and sets spLocal.
+	prologue []instruction
+	// reach gives, for each local that is a base, how many bytes from there the function accesses.
+	reach map[int64]int64
+	// fixedBases are those that never change.
+	fixedBases []int64
+}
+
+// lastPC returns the highest program counter of a node.
+func (g *graph) lastPC(n int) int64 {
+	next, _ := slices.BinarySearch(g.nodeAt, int64(n+1))
+	return int64(next - 1)
 }
 
 func (g *graph) newLocal(kind byte) int64 {
@@ -90,7 +104,7 @@ func parseFlow(f wasm.Function, deferReturn int64, panics func(function int) boo
 	if !startsWith(code[opened:], wasm.LocalGet, wasm.BrTable, wasm.End) {
 		return nil
 	}
-	g := &graph{locals: f.Locals, nodeAt: code[opened+1].Depths}
+	g := &graph{locals: f.Locals, nodeAt: code[opened+1].Depths, prologue: f.Code[:2:2]}
 	g.nodes = make([]node, slices.Max(g.nodeAt)+1)
 	hasLoop := slices.ContainsFunc(code[:opened], func(in instruction) bool { return in.Op == wasm.Loop })
 	scratch := g.newLocal(wasm.I32)
@@ -139,54 +153,6 @@ func parseFlow(f wasm.Function, deferReturn int64, panics func(function int) boo
 	}
 	g.nodes[0].resumes = true
 	return g
-}
-
-// goCall is how Go calls a function: it pushes the return address, and afterwards sees whether to unwind.
-var goCall = []wasm.Op{
-	wasm.LocalGet, wasm.I32Const, wasm.I32Sub, wasm.LocalTee, wasm.GlobalSet, wasm.LocalGet, wasm.I64Const, wasm.I64Store,
-	wasm.I32Const, wasm.Call, wasm.GlobalGet, wasm.LocalSet, unwindIf,
-}
-
-// shareNilPanics turns a function's nil checks into branches to one call of
-// sigpanic. A trace then shows the line of the first check, whichever failed.
-func (g *graph) shareNilPanics(sigpanic int64) {
-	check := slices.Concat([]wasm.Op{wasm.If}, goCall, []wasm.Op{wasm.End})
-	var shared int64
-	for n := range len(g.nodes) {
-		var out []instruction
-		for code := g.nodes[n].code; len(code) > 0; {
-			if !startsWith(code, check...) || !calls(code[:len(check)], sigpanic) {
-				out, code = append(out, code[0]), code[1:]
-				continue
-			}
-			if shared == 0 {
-				shared = g.addNode(node{code: append(slices.Clone(code[1:len(check)-1]), op(wasm.Unreachable))})
-			}
-			out, code = append(out, opWith(jumpIf, shared)), code[len(check):]
-		}
-		g.nodes[n].code = out
-	}
-}
-
-// shareBoundsPanics does the same for each kind of failed bounds check. Their operands are on the stack by then.
-func (g *graph) shareBoundsPanics(isBoundsPanic func(function int) bool) {
-	ending := append(slices.Clip(goCall), wasm.Unreachable)
-	shared := map[int64]int64{}
-	for n := range len(g.nodes) {
-		code := g.nodes[n].code
-		start := len(code) - len(ending)
-		if start < 0 || !startsWith(code[start:], ending...) {
-			continue
-		}
-		function := code[start+slices.Index(ending, wasm.Call)].Arg
-		if !isBoundsPanic(int(function)) {
-			continue
-		}
-		if shared[function] == 0 {
-			shared[function] = g.addNode(node{code: slices.Clone(code[start:])})
-		}
-		g.nodes[n].code = append(code[:start], opWith(jump, shared[function]))
-	}
 }
 
 func endsInCall(code []instruction) bool {

@@ -34,9 +34,9 @@ type module struct {
 	imports     []string
 	globals     []global
 	exports     []export
-	// bodies and names are indexed by function, the imports included.
-	bodies [][]byte
-	names  []string
+	// functions and names are indexed by function, the imports included.
+	functions []wasm.Function
+	names     []string
 }
 
 func parseModule(file []byte) (*module, error) {
@@ -66,9 +66,16 @@ func parseModule(file []byte) (*module, error) {
 	r.Rest = m.sections[wasm.Exports]
 	m.exports = bytestream.List(r, func() export { return export{r.Text(), r.Byte(), r.Uint()} })
 	r.Rest = m.sections[wasm.Code]
-	m.bodies = append(make([][]byte, len(m.imports)), bytestream.List(r, r.Bytes)...)
+	m.functions = make([]wasm.Function, len(m.imports))
+	for _, body := range bytestream.List(r, r.Bytes) {
+		f, err := wasm.DecodeFunction(body)
+		if err != nil {
+			return nil, err
+		}
+		m.functions = append(m.functions, f)
+	}
 
-	m.names = make([]string, len(m.bodies))
+	m.names = make([]string, len(m.functions))
 	r.Rest = m.nameSection
 	_, _, _ = r.Text(), r.Byte(), r.Uint() // "name", then the function names' id and size
 	for range r.Uint() {
@@ -81,14 +88,33 @@ func parseModule(file []byte) (*module, error) {
 	return m, nil
 }
 
-// addFunction appends a function of a type, and returns its index.
-func (m *module) addFunction(name string, typeIndex byte, f wasm.Function) int64 {
+// typeOf returns the number of the type with these parameters and an i32 as its result, adding it if need be.
+func (m *module) typeOf(parameters []byte) byte {
+	const functionType = 0x60
+	r := &bytestream.Reader{Rest: m.sections[wasm.Types]}
+	types := bytestream.List(r, func() string {
+		start := r.Rest
+		_, _, _ = r.Byte(), r.Bytes(), r.Bytes() // functionType, parameters, results
+		return string(start[:len(start)-len(r.Rest)])
+	})
+	wanted := bytestream.Writer{functionType}
+	wanted.Bytes(parameters)
+	wanted.Bytes([]byte{wasm.I32})
+	if !slices.Contains(types, string(wanted)) {
+		types = append(types, string(wanted))
+		m.sections[wasm.Types] = vector(types, func(w *bytestream.Writer, t string) { *w = append(*w, t...) })
+	}
+	return byte(slices.Index(types, string(wanted)))
+}
+
+// addFunction appends a function that gives an i32, and returns its index.
+func (m *module) addFunction(name string, parameters []byte, f wasm.Function) int64 {
 	r := bytestream.Reader{Rest: m.sections[wasm.Functions]}
 	var types bytestream.Writer
 	types.Uint(r.Uint() + 1)
-	m.sections[wasm.Functions] = append(append(types, r.Rest...), typeIndex)
-	m.bodies, m.names = append(m.bodies, f.Encode()), append(m.names, name)
-	return int64(len(m.bodies) - 1)
+	m.sections[wasm.Functions] = append(append(types, r.Rest...), m.typeOf(parameters))
+	m.functions, m.names = append(m.functions, f), append(m.names, name)
+	return int64(len(m.functions) - 1)
 }
 
 func (m *module) defines(function string) bool { return slices.Contains(m.names, function) }
@@ -132,7 +158,7 @@ func (m *module) encode() []byte {
 		w.Uint(uint64(e.kind))
 		w.Uint(e.index)
 	})
-	sections[wasm.Code] = vector(m.bodies[len(m.imports):], (*bytestream.Writer).Bytes)
+	sections[wasm.Code] = vector(m.functions[len(m.imports):], func(w *bytestream.Writer, f wasm.Function) { w.Bytes(f.Encode()) })
 	file := []byte(wasm.Header)
 	for id, content := range sections {
 		if content != nil {

@@ -25,9 +25,6 @@ const (
 	smallFrameBytes = 2 << 10
 )
 
-// awaitIf runs the scheduler if its operand says that a call has unwound.
-const awaitIf wasm.Op = 0xf8
-
 // mainStack is the extent of the main goroutine's stack.
 type mainStack struct{ low, high int64 }
 
@@ -73,20 +70,46 @@ func (g *graph) canPin() bool {
 
 func isCall(in instruction) bool { return in.Op == wasm.Call || in.Op == wasm.CallIndirect }
 
-// pin returns the function without its resume points. unwinds tells which
-// functions can unwind and yet come back.
-func (g *graph) pin(unwinds func(function int64) bool) *graph {
+// pin returns the function without its resume points. It passes each call through replace.
+func (g *graph) pin(replace func(call instruction) instruction) *graph {
 	pinned := &graph{locals: g.locals, nodeAt: g.nodeAt}
 	for _, n := range g.nodes {
 		n.resumes, n.code = false, slices.Clone(n.code)
 		for i, in := range n.code {
-			if isCall(in) && startsWith(n.code[i+1:], wasm.GlobalGet, wasm.LocalSet, unwindIf) && (in.Op == wasm.CallIndirect || unwinds(in.Arg)) {
-				n.code[i+3].Op = awaitIf
+			if isCall(in) && startsWith(n.code[i+1:], wasm.GlobalGet, wasm.LocalSet, unwindIf) {
+				n.code[i] = replace(in)
 			}
 		}
 		pinned.nodes = append(pinned.nodes, n)
 	}
 	return pinned
+}
+
+// awaiter makes the functions through which a pinned one calls those that can unwind and yet come back.
+type awaiter struct {
+	*module
+	await int64
+	// wrappers has the function for each callee, and that for indirect calls under -1.
+	wrappers map[int64]int64
+}
+
+func (a *awaiter) wrap(call instruction) instruction {
+	callee, parameters := call.Arg, []byte{wasm.I32}
+	if call.Op == wasm.CallIndirect {
+		callee, parameters = -1, []byte{wasm.I32, wasm.I32}
+	}
+	if a.wrappers[callee] == 0 {
+		sp := int64(len(parameters))
+		code := []instruction{opWith(wasm.GlobalGet, spGlobal), opWith(wasm.LocalSet, sp)}
+		for i := range sp {
+			code = append(code, opWith(wasm.LocalGet, i))
+		}
+		code = append(code, call, opWith(wasm.If, wasm.Void),
+			opWith(wasm.LocalGet, sp), opWith(wasm.I32Const, 8), op(wasm.I32Add), opWith(wasm.Call, a.await), op(wasm.Return),
+			op(wasm.End), opWith(wasm.I32Const, 0))
+		a.wrappers[callee] = a.addFunction("awaiting", parameters, wasm.Function{Locals: []byte{wasm.I32}, Code: code})
+	}
+	return opWith(wasm.Call, a.wrappers[callee])
 }
 
 // dropStackCheck removes Go's call of morestack, and returns the size of the frame that it was for.

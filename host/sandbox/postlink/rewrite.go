@@ -12,8 +12,11 @@ import (
 // program is the module's code while it is rewritten. Slices are indexed by function.
 type program struct {
 	*module
-	functions []wasm.Function
-	graphs    []*graph
+	// linked holds the functions as the linker wrote them.
+	linked []wasm.Function
+	graphs []*graph
+	// raisers is indexed by the panic that each calls.
+	raisers map[int64]int64
 }
 
 func (m *module) rewriteFunctions(image *snapshot) error {
@@ -29,24 +32,28 @@ func (m *module) rewriteFunctions(image *snapshot) error {
 	if yield < 0 || exit < 0 {
 		return errors.New("the module must import sched_yield and proc_exit")
 	}
-	m.globals = append(m.globals, global{wasm.I32, ticksPerYield})
-	ticks := ticker{counter: int64(len(m.globals) - 1), yield: int64(yield)}
 	recursive := p.findRecursion()
+	ticks := m.addTicker(int64(yield))
 	barrierFlag, err := p.findBarrierFlag()
 	if err != nil {
 		return err
 	}
-	await := m.addFunction("await", goType, stack.awaitFunction())
+	awaits := awaiter{module: m, await: m.addFunction("await", []byte{wasm.I32}, stack.awaitFunction()), wrappers: map[int64]int64{}}
 
 	// What the simplifier can follow is the work of Go's compiler, and only that is pinned.
 	pinned, frameBytes := make([]bool, len(p.graphs)), make([]int64, len(p.graphs))
 	for i, g := range p.graphs {
 		if g != nil && !p.inRuntime(i) {
 			frameBytes[i] = g.dropStackCheck()
-			pinned[i] = g.canPin() && simplify(g.pin(func(int64) bool { return true }), true, barrierFlag) != nil
+			pinned[i] = g.canPin() && simplify(g.pin(func(call instruction) instruction { return call }), barrierFlag) != nil
 		}
 	}
-	unwinds := func(f int64) bool { return !pinned[f] && !p.panics(int(f)) && !p.isLeaf(int(f)) }
+	awaited := func(call instruction) instruction {
+		if f := int(call.Arg); call.Op == wasm.Call && (pinned[f] || p.panics(f) || p.isLeaf(f)) {
+			return call
+		}
+		return awaits.wrap(call)
+	}
 	for i, g := range p.graphs {
 		if g == nil {
 			continue
@@ -56,42 +63,36 @@ func (m *module) rewriteFunctions(image *snapshot) error {
 			flag = barrierFlag
 		}
 		if pinned[i] {
-			g = g.pin(unwinds)
+			g = g.pin(awaited)
 		}
-		simplified := simplify(g, pinned[i], flag)
-		if simplified != nil {
+		if simplified := simplify(g, flag); simplified != nil {
 			g = simplified
 		}
 		if recursive[i] {
-			g.nodes[0].code = append(ticks.code(false), g.nodes[0].code...)
+			g.nodes[0].code = append(ticks.yielding(), g.nodes[0].code...)
 		}
 		if recursive[i] || frameBytes[i] > smallFrameBytes {
 			g.addStackCheck(stack, frameBytes[i], int64(exit))
 		}
-		f := structure(g, ticks, await, simplified == nil)
-		m.bodies[i] = f.Encode()
+		m.functions[i] = structure(g, ticks)
 	}
 	return nil
 }
 
 func decodeProgram(m *module) (*program, error) {
-	p := &program{module: m, functions: make([]wasm.Function, len(m.bodies)), graphs: make([]*graph, len(m.bodies))}
+	p := &program{module: m, linked: slices.Clone(m.functions), graphs: make([]*graph, len(m.functions)), raisers: map[int64]int64{}}
 	known, err := m.indices("runtime.deferreturn", "runtime.sigpanic", "runtime.newproc")
 	if err != nil {
 		return nil, err
 	}
 	deferReturn, nilPanic, goStatement := known[0], known[1], known[2]
-	for i := len(m.imports); i < len(m.bodies); i++ {
-		if p.functions[i], err = wasm.DecodeFunction(m.bodies[i]); err != nil {
-			return nil, fmt.Errorf("%s: %w", m.names[i], err)
-		}
-		if !p.inRuntime(i) && calls(p.functions[i].Code, goStatement) || m.names[i] == "runtime.newcoro" {
+	for i := len(m.imports); i < len(p.linked); i++ {
+		if !p.inRuntime(i) && calls(p.linked[i].Code, goStatement) || m.names[i] == "runtime.newcoro" {
 			return nil, fmt.Errorf("%s starts a goroutine, and the guest must have only one", m.names[i])
 		}
-		p.graphs[i] = parseFlow(p.functions[i], deferReturn, p.panics)
+		p.graphs[i] = parseFlow(p.linked[i], deferReturn, p.panics)
 		if p.graphs[i] != nil {
-			p.graphs[i].shareNilPanics(nilPanic)
-			p.graphs[i].shareBoundsPanics(p.isBoundsPanic)
+			p.sharePanics(p.graphs[i], nilPanic)
 		}
 		if !p.ends(i) {
 			return nil, fmt.Errorf("%s has a shape that this pass does not know, so no deadline would stop it", m.names[i])
@@ -109,7 +110,7 @@ func (p *program) ends(function int) bool {
 	if g := p.graphs[function]; g != nil {
 		return !slices.ContainsFunc(g.nodes, func(n node) bool { return slices.ContainsFunc(n.code, isLoop) })
 	}
-	code := p.functions[function].Code
+	code := p.linked[function].Code
 	if slices.ContainsFunc(code, isLoop) {
 		return slices.Contains(assemblyLoops, p.names[function])
 	}
@@ -144,7 +145,7 @@ func (p *program) isBoundsPanic(function int) bool {
 }
 
 func (p *program) isLeaf(function int) bool {
-	return !slices.ContainsFunc(p.functions[function].Code, isCall)
+	return !slices.ContainsFunc(p.linked[function].Code, isCall)
 }
 
 // findBarrierFlag returns the address of runtime.writeBarrier: the one word that is read by every
@@ -157,7 +158,7 @@ func (p *program) findBarrierFlag() (int64, error) {
 	}
 	var common []int64
 	first := true
-	for _, f := range p.functions {
+	for _, f := range p.linked {
 		if !calls(f.Code, barrier[0]) {
 			continue
 		}

@@ -16,11 +16,9 @@ const barrierIndex = 4
 func sample(bodies ...[]instruction) *module {
 	m := &module{imports: []string{"sched_yield"}}
 	m.names = []string{"", "runtime.deferreturn", "runtime.sigpanic", "runtime.newproc", "runtime.gcWriteBarrier2"}
-	for range m.names {
-		m.bodies = append(m.bodies, (&wasm.Function{}).Encode())
-	}
+	m.functions = make([]wasm.Function, len(m.names))
 	for _, code := range bodies {
-		m.names, m.bodies = append(m.names, "runtime.f"), append(m.bodies, (&wasm.Function{Code: code}).Encode())
+		m.names, m.functions = append(m.names, "runtime.f"), append(m.functions, wasm.Function{Code: code})
 	}
 	return m
 }

@@ -1,38 +1,37 @@
 package main
 
 import (
-	"maps"
 	"slices"
 
 	"clhost/host/sandbox/wasm"
 )
 
-// Most of the time that wazero's code takes goes to checking addresses. It
-// omits a check only if the very same value has passed one at as high an
-// offset, while Go's code computes each address anew. So the simplifier bases
-// the whole frame on one local and all globals on another, reuses narrowed
-// pointers, and precedes a base's first access by a probe of its highest
-// offset. On the way it tidies conditions and drops unused write barriers.
+// Go's code computes each address anew, and wazero then checks each. So the simplifier bases the
+// whole frame on one local and all globals on another, and reuses narrowed pointers; see checks.go.
+// On the way it tidies conditions and drops unused write barriers.
 
 // More opcodes that only live while a function is rewritten.
 const (
 	// frameAddress pushes the stack address Arg; as an i64 if Align is set.
-	frameAddress wasm.Op = 0xf3 + iota
+	frameAddress wasm.Op = raise + 1 + iota
 	// narrow is i32.wrap_i64, which keeps the value numbered Arg if it is reused.
 	narrow
-	// probe checks all the reach of the value numbered Arg.
-	probe
+	// narrowBase is narrow for a load or a store.
+	narrowBase
+	// getBase is local.get for a load or a store.
+	getBase
 )
-
-// probeSlack is the memory that follows Go's heap, so that a probe past an object's end cannot trap.
-const probeSlack = wasm.PageBytes
 
 // operand is an entry of WebAssembly's stack.
 type operand struct {
 	*value
 	// start is where its code begins, if that code can be dropped; otherwise -1.
 	start int
+	// end is the instruction that pushes it, if its value is known.
+	end int
 }
+
+func unknownOperand() operand { return operand{&value{}, -1, -1} }
 
 // frame is what a first pass learns about a function's use of the stack.
 type frame struct {
@@ -44,8 +43,6 @@ type frame struct {
 
 type simplifier struct {
 	*graph
-	// pinned says that the stack cannot move during a call.
-	pinned bool
 	// barrierFlag, if not zero, is the address of a word that is zero whenever this function runs.
 	barrierFlag  int64
 	known, found frame
@@ -55,6 +52,8 @@ type simplifier struct {
 	arriving        []*facts
 	// closed marks the nodes that were translated on the strength of the ways known to lead there.
 	closed []bool
+	// resumedSPs holds the stack pointer of each resume point. Go's compiler has only one.
+	resumedSPs map[int64]bool
 	*facts
 	// branches holds the facts at each open if.
 	branches []*facts
@@ -65,15 +64,16 @@ type simplifier struct {
 }
 
 // simplify returns nil for hand-written assembly that it cannot follow.
-func simplify(g *graph, pinned bool, barrierFlag int64) *graph {
+func simplify(g *graph, barrierFlag int64) *graph {
 	order := findLoops(g)
 	s := simplifier{found: frame{localsEscape: true, argumentsEscape: true}}
 	for range 2 {
 		result := &graph{locals: slices.Clone(g.locals), nodes: slices.Clone(g.nodes), nodeAt: g.nodeAt}
-		s = simplifier{graph: result, pinned: pinned, barrierFlag: barrierFlag, known: s.found, arriving: make([]*facts, len(g.nodes))}
+		s = simplifier{graph: result, barrierFlag: barrierFlag, known: s.found, arriving: make([]*facts, len(g.nodes))}
 		s.frameBase, s.zero = &value{local: spLocal}, &value{local: s.newLocal(wasm.I32)}
-		s.closed = make([]bool, len(g.nodes))
-		s.arriving[0] = newFacts(0, 0)
+		s.numbered = []*value{s.frameBase, s.zero}
+		s.closed, s.resumedSPs = make([]bool, len(g.nodes)), map[int64]bool{}
+		s.arriving[0] = newFacts(0)
 		s.region(order)
 		if s.irregular {
 			return nil
@@ -82,7 +82,27 @@ func simplify(g *graph, pinned bool, barrierFlag int64) *graph {
 	for n := range s.nodes {
 		s.nodes[n].code = s.expand(s.nodes[n].code)
 	}
+	s.reach = map[int64]int64{}
+	for _, v := range s.numbered {
+		s.reach[v.local] = v.reach
+	}
+	s.prologue = s.findFrame()
+	for _, v := range []*value{s.frameBase, s.zero} {
+		if v.reach > 0 {
+			s.fixedBases = append(s.fixedBases, v.local)
+		}
+	}
 	return s.graph
+}
+
+// findFrame sets the frame's base for the whole run of the function, since a stack moves only while it is unwound.
+func (s *simplifier) findFrame() []instruction {
+	code := []instruction{opWith(wasm.GlobalGet, spGlobal), opWith(wasm.I32Const, s.known.bottom)}
+	for sp := range s.resumedSPs {
+		isStart := []instruction{opWith(wasm.LocalGet, pcLocal), opWith(wasm.I32Const, s.lastPC(0)), op(wasm.I32LeU)}
+		code = slices.Concat(code, []instruction{opWith(wasm.I32Const, s.known.bottom-sp)}, isStart, []instruction{op(wasm.Select)})
+	}
+	return append(code, op(wasm.I32Add), opWith(wasm.LocalSet, spLocal))
 }
 
 func (s *simplifier) region(r *region) {
@@ -108,17 +128,17 @@ func (s *simplifier) node(r *region) {
 	s.closed[r.node] = s.facts == nil || !heads && !n.resumes
 	switch {
 	case s.facts == nil && n.recovers:
-		s.facts = newFacts(s.found.bottom+8, r.node) // the frame, less a return address
+		s.facts = newFacts(s.found.bottom + 8) // the frame, less a return address
 	case s.facts == nil:
 		*n = node{code: []instruction{op(wasm.Unreachable)}}
 		return
 	case heads || n.resumes:
-		s.facts = newFacts(s.sp, r.node)
+		s.facts = newFacts(s.sp)
 	}
-	if r.node == 0 || n.resumes {
-		s.emit(opWith(wasm.GlobalGet, spGlobal), opWith(wasm.I32Const, s.known.bottom-s.sp), op(wasm.I32Add), opWith(wasm.LocalSet, spLocal))
-		s.irregular = s.irregular || heads && r.node == 0
+	if r.node != 0 && n.resumes {
+		s.resumedSPs[s.sp] = true
 	}
+	s.irregular = s.irregular || heads && r.node == 0 || len(s.resumedSPs) > 1
 	for code := n.code; len(code) > 0 && s.facts != nil; {
 		code = code[s.step(code):]
 	}
@@ -128,7 +148,7 @@ func (s *simplifier) node(r *region) {
 func (s *simplifier) emit(code ...instruction) { s.out = append(s.out, code...) }
 
 func (s *simplifier) push(v *value, start int, in instruction) {
-	s.stack = append(s.stack, operand{v, start})
+	s.stack = append(s.stack, operand{v, start, len(s.out)})
 	s.emit(in)
 }
 
@@ -137,7 +157,7 @@ func (s *simplifier) pushLeaf(v *value, in instruction) { s.push(v, len(s.out), 
 
 func (s *simplifier) pop() operand {
 	if len(s.stack) == 0 {
-		return operand{&value{}, -1} // a call's result
+		return unknownOperand() // a call's result
 	}
 	top := s.stack[len(s.stack)-1]
 	s.stack = s.stack[:len(s.stack)-1]
@@ -228,14 +248,14 @@ func (s *simplifier) local(in instruction) {
 		}
 	default:
 		v := s.use().value
-		if v.kind == stackAddress {
+		if v.kind == stackAddress || v.kind == narrowed {
 			v = &value{}
 		}
 		s.held[in.Arg] = v
 		s.fence()
 		s.emit(in)
 		if in.Op == wasm.LocalTee {
-			s.stack = append(s.stack, operand{v, -1})
+			s.stack = append(s.stack, operand{v, -1, -1})
 		}
 	}
 }
@@ -251,6 +271,7 @@ func (s *simplifier) call(code []instruction) int {
 	s.publishStackPointer()
 	s.emit(code[0])
 	s.clobber(true)
+	clear(s.held)
 	if !startsWith(code[1:], wasm.GlobalGet, wasm.LocalSet) {
 		s.irregular = true
 		return 1
@@ -260,23 +281,10 @@ func (s *simplifier) call(code []instruction) int {
 		s.emit(rest[0])
 		s.leave()
 		return 4
-	case startsWith(rest, unwindIf), startsWith(rest, awaitIf), startsWith(rest, wasm.If, wasm.Unreachable):
+	case startsWith(rest, unwindIf), startsWith(rest, wasm.If, wasm.Unreachable):
 		s.sp += 8 // the callee pops the return address
 	}
 	return 3
-}
-
-// clobber forgets the slots that a call, or else a store through a pointer, may change.
-func (s *simplifier) clobber(call bool) {
-	maps.DeleteFunc(s.slots, func(at int64, _ *value) bool {
-		if at > 0 {
-			return s.known.argumentsEscape || call && !s.pinned
-		}
-		return s.known.localsEscape || call
-	})
-	if call {
-		clear(s.held)
-	}
 }
 
 // leave notes that control does not get past this point.
@@ -312,7 +320,7 @@ func (s *simplifier) control(in instruction) {
 	case jump:
 		s.arrive(in.Arg)
 		s.leave()
-	case wasm.Return:
+	case wasm.Return, raise:
 		s.publishStackPointer()
 		s.leave()
 	case wasm.Unreachable:
@@ -325,8 +333,6 @@ func (s *simplifier) control(in instruction) {
 		s.branches = s.branches[:len(s.branches)-1]
 		s.irregular = s.irregular || before.sp != s.sp
 		s.meet(before)
-	case awaitIf:
-		in.Arg = s.sp - s.known.bottom
 	case unwindIf:
 	default:
 		s.irregular, s.facts = true, nil
@@ -338,7 +344,7 @@ func (s *simplifier) control(in instruction) {
 // expand replaces the simplifier's own opcodes, now that it knows what is reused.
 func (s *simplifier) expand(code []instruction) []instruction {
 	var out []instruction
-	for i, in := range code {
+	for _, in := range code {
 		switch in.Op {
 		case frameAddress:
 			out = append(out, opWith(wasm.LocalGet, spLocal))
@@ -348,15 +354,14 @@ func (s *simplifier) expand(code []instruction) []instruction {
 			if in.Align != 0 {
 				out = append(out, op(wasm.I64ExtendI32U))
 			}
-		case narrow:
+		case narrow, narrowBase:
 			out = append(out, op(wasm.I32WrapI64))
-			if local := s.numbered[in.Arg].local; local != 0 {
+			if local := s.numbered[in.Arg].local; local != 0 && in.Op == narrow {
 				out = append(out, opWith(wasm.LocalTee, local))
+			} else if local != 0 {
+				out = append(out, opWith(wasm.LocalSet, local), opWith(getBase, local))
 			}
-		case probe:
-			if v, access := s.numbered[in.Arg], code[i+1]; v.reach > access.Arg+access.Op.Width() {
-				out = append(out, opWith(wasm.LocalGet, v.local), opWith(wasm.I32Load8U, v.reach-1), op(wasm.Drop))
-			}
+		case wasm.Nop:
 		default:
 			out = append(out, in)
 		}

@@ -10,7 +10,7 @@ import (
 //
 // WebAssembly cannot branch into a loop, as a resuming goroutine or a goto may
 // need to. Such a jump leaves its target in the pc parameter and enters at the
-// head, where a table sends it on. At all other times the parameter is zero.
+// head, which sends it on. At all other times the parameter is zero.
 type structurer struct {
 	*graph
 	leaf []*region
@@ -18,13 +18,14 @@ type structurer struct {
 	sideEntry []bool
 	// carriesValues is set if a jump, which unlike a resumption has live locals, enters a loop from the side.
 	carriesValues bool
+	// ways counts the jumps to each node, and its being resumed.
+	ways []int
 	// targeted marks the regions that are reached other than by falling into them.
 	targeted map[*region]bool
 	// open lists the enclosing constructs, outermost first.
 	open  []label
 	out   []instruction
 	ticks ticker
-	await int64
 }
 
 // label is the start of a region or, with again set, a loop's next round. Other constructs have the zero label.
@@ -35,9 +36,9 @@ type label struct {
 
 var unwindLabel, trapLabel = label{region: &region{}}, label{region: &region{}}
 
-// structure starts by loading spLocal if loadsSP is set. await is the function behind awaitIf.
-func structure(g *graph, ticks ticker, await int64, loadsSP bool) wasm.Function {
-	s := structurer{graph: g, leaf: make([]*region, len(g.nodes)), sideEntry: make([]bool, len(g.nodes)), targeted: map[*region]bool{}, ticks: ticks, await: await}
+func structure(g *graph, ticks ticker) wasm.Function {
+	s := structurer{graph: g, leaf: make([]*region, len(g.nodes)), sideEntry: make([]bool, len(g.nodes)), targeted: map[*region]bool{}, ticks: ticks}
+	s.ways = make([]int, len(g.nodes))
 	top := findLoops(g)
 	s.noteLeaves(top)
 	for n, leaf := range s.leaf {
@@ -47,7 +48,11 @@ func structure(g *graph, ticks ticker, await int64, loadsSP bool) wasm.Function 
 		if g.nodes[n].resumes && entered(top, leaf).node != n {
 			s.sideEntry[n] = true
 		}
+		if g.nodes[n].resumes {
+			s.ways[n]++
+		}
 		for _, target := range g.successors(n) {
+			s.ways[target]++
 			if entered(leaf, s.leaf[target]).node != target {
 				s.sideEntry[target], s.carriesValues = true, true
 			}
@@ -55,10 +60,7 @@ func structure(g *graph, ticks ticker, await int64, loadsSP bool) wasm.Function 
 	}
 	// The first round finds which regions need a block to branch to.
 	for range 2 {
-		s.out = s.out[:0]
-		if loadsSP {
-			s.emit(opWith(wasm.GlobalGet, spGlobal), opWith(wasm.LocalSet, spLocal))
-		}
+		s.out = slices.Clone(g.prologue)
 		s.begin(wasm.Block, unwindLabel)
 		s.begin(wasm.Block, trapLabel)
 		s.sequence(top)
@@ -67,7 +69,7 @@ func structure(g *graph, ticks ticker, await int64, loadsSP bool) wasm.Function 
 		s.end()
 		s.emit(opWith(wasm.I32Const, 1))
 	}
-	return wasm.Function{Locals: g.locals, Code: s.out}
+	return wasm.Function{Locals: g.locals, Code: placeProbes(s.out, g.reach)}
 }
 
 func (s *structurer) noteLeaves(r *region) {
@@ -151,52 +153,37 @@ func (s *structurer) dispatch(r *region) {
 	if !r.any(func(n int) bool { return reaches(n) && (!isTop || n != 0 && s.nodes[n].resumes) }) {
 		return
 	}
+	// Checked here, they stay so at every resume point.
+	for _, local := range s.fixedBases {
+		s.emit(opWith(getBase, local), op(wasm.Drop))
+	}
 	s.emit(opWith(wasm.LocalGet, pcLocal))
 	s.begin(wasm.If, label{})
 	if !isTop && !s.carriesValues && slices.ContainsFunc(r.body, func(inner *region) bool { return inner.isLoop() && inner.any(reaches) }) {
 		s.clearLocals()
 	}
-	// The table selects on a copy, so that the parameter is a constant zero on the way to a node.
-	table := instruction{Op: wasm.BrTable}
-	var onward []*region
-	for _, n := range s.nodeAt {
-		if inner := s.innerLoopFor(r, int(n), reaches); inner != nil && !slices.Contains(onward, inner) {
-			onward = append(onward, inner)
-		}
-	}
-	for _, inner := range onward {
-		s.begin(wasm.Block, label{region: inner.body[0], again: true})
-	}
-	for _, n := range s.nodeAt {
-		target := trapLabel
-		if inner := s.innerLoopFor(r, int(n), reaches); inner != nil {
-			target = label{region: inner.body[0], again: true}
-		} else if reaches(int(n)) {
-			target = label{region: entered(r, s.leaf[n])}
-		}
-		table.Depths = append(table.Depths, s.depth(target))
-	}
+	// The comparisons take a copy, so that the parameter is a constant zero on the way to a node.
 	pc := s.dispatchLocal()
-	s.emit(opWith(wasm.LocalGet, pcLocal), opWith(wasm.LocalTee, pc), opWith(wasm.I32Const, 0), opWith(wasm.LocalSet, pcLocal), table)
-	for _, inner := range slices.Backward(onward) {
+	s.emit(opWith(wasm.LocalGet, pcLocal), opWith(wasm.LocalSet, pc), opWith(wasm.I32Const, 0), opWith(wasm.LocalSet, pcLocal))
+	for n := range s.nodes {
+		if !reaches(n) {
+			continue
+		}
+		inner := entered(r, s.leaf[n])
+		s.emit(opWith(wasm.LocalGet, pc), opWith(wasm.I32Const, s.lastPC(n)), op(wasm.I32LeU))
+		s.begin(wasm.If, label{})
+		if inner.node != n {
+			s.emit(opWith(wasm.LocalGet, pc), opWith(wasm.LocalSet, pcLocal))
+		}
+		s.emit(opWith(wasm.Br, s.depth(label{region: inner})))
 		s.end()
-		s.emit(opWith(wasm.LocalGet, pc), opWith(wasm.LocalSet, pcLocal), opWith(wasm.Br, s.depth(label{region: inner})))
 	}
+	s.emit(opWith(wasm.Br, s.depth(trapLabel)))
 	s.end()
 	s.emit(opWith(wasm.I32Const, 0), opWith(wasm.LocalSet, pcLocal))
 	if isTop && r.body[0].node != 0 {
 		s.emit(opWith(wasm.Br, s.depth(label{region: entered(r, s.leaf[0])})))
 	}
-}
-
-// innerLoopFor returns the loop directly inside r whose own table must send a pc on to node n.
-func (s *structurer) innerLoopFor(r *region, n int, reaches func(int) bool) *region {
-	if reaches(n) {
-		if inner := entered(r, s.leaf[n]); inner.node != n {
-			return inner
-		}
-	}
-	return nil
 }
 
 func (s *structurer) dispatchLocal() int64 {
@@ -215,19 +202,25 @@ func (s *structurer) clearLocals() {
 func (s *structurer) node(r, following *region) {
 	if loop := r.parent; loop.node == r.node {
 		makesCalls := loop.any(func(n int) bool { return slices.ContainsFunc(s.nodes[n].code, isCall) })
-		s.emit(s.ticks.code(!makesCalls && !slices.ContainsFunc(loop.body, (*region).isLoop))...)
+		if makesCalls || slices.ContainsFunc(loop.body, (*region).isLoop) {
+			s.emit(s.ticks.yielding()...)
+			if makesCalls && s.reach[spLocal] > 0 { // one check then serves all the loop's branches
+				s.emit(opWith(getBase, spLocal), op(wasm.Drop))
+			}
+		} else {
+			s.emit(s.ticks.endless()...)
+			s.branchIf(trapLabel)
+		}
 	}
 	code := s.nodes[r.node].code
 	for i, in := range code {
 		switch {
 		case in.Op == unwindIf:
 			s.emit(opWith(wasm.BrIf, s.depth(unwindLabel)))
+		case in.Op == raise:
+			s.emit(opWith(wasm.Call, in.Arg), op(wasm.Drop), opWith(wasm.Br, s.depth(unwindLabel)))
 		case in.Op == wasm.Unreachable: // a trap takes wazero 40 bytes, so a function has one
 			s.emit(opWith(wasm.Br, s.depth(trapLabel)))
-		case in.Op == awaitIf:
-			s.begin(wasm.If, label{})
-			s.emit(opWith(wasm.LocalGet, spLocal), opWith(wasm.I32Const, in.Arg), op(wasm.I32Add), opWith(wasm.Call, s.await), opWith(wasm.BrIf, s.depth(unwindLabel)))
-			s.end()
 		case in.Op == jump || in.Op == jumpIf:
 			fallsThrough := i == len(code)-1 && following != nil && following.node == int(in.Arg)
 			if !fallsThrough {
@@ -251,8 +244,10 @@ func (s *structurer) branch(from *region, in instruction) {
 		target = label{region: loop, again: true}
 	}
 	switch {
-	case target.region.node == to.node && in.Op == jumpIf:
+	case target.region.node == to.node && in.Op == jumpIf && s.ways[to.node] == 1:
 		s.emit(opWith(wasm.BrIf, s.depth(target)))
+	case target.region.node == to.node && in.Op == jumpIf:
+		s.branchIf(target)
 	case target.region.node == to.node:
 		s.emit(opWith(wasm.Br, s.depth(target)))
 	case in.Op == jumpIf:
@@ -263,4 +258,25 @@ func (s *structurer) branch(from *region, in instruction) {
 		pc := int64(slices.Index(s.nodeAt, in.Arg))
 		s.emit(opWith(wasm.I32Const, pc), opWith(wasm.LocalSet, pcLocal), opWith(wasm.Br, s.depth(target)))
 	}
+}
+
+// branchIf is br_if for a label that other ways lead to as well. There wazero would
+// put the result of a comparison in a register and test that.
+func (s *structurer) branchIf(target label) {
+	last := &s.out[len(s.out)-1]
+	switch {
+	case last.Op.Negated() != 0:
+		last.Op = last.Op.Negated()
+	case last.Op == wasm.I64Eqz:
+		*last = opWith(wasm.I64Const, 0)
+		s.emit(op(wasm.I64Ne))
+	case last.Op == wasm.I32Eqz:
+		s.out = s.out[:len(s.out)-1]
+	default:
+		s.emit(opWith(wasm.BrIf, s.depth(target)))
+		return
+	}
+	s.begin(wasm.If, label{})
+	s.emit(op(wasm.Else), opWith(wasm.Br, s.depth(target)))
+	s.end()
 }

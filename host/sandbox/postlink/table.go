@@ -11,29 +11,20 @@ import (
 // Go puts all of its thousands of functions in a table, which an engine fills anew for each
 // build. One function that branches to a direct call does the same work at no cost to the start.
 
-// The types of functions.
-const (
-	// goType takes the block at which to resume, and gives whether it has unwound.
-	goType = 0
-	// dispatcherType also takes the place in the table.
-	dispatcherType = "\x60\x02\x7f\x7f\x01\x7f"
-)
+// goType is the type of Go's functions, which take the block at which to resume, and give whether they have unwound.
+const goType = 0
 
 // replaceTable turns each call_indirect into a call of a dispatcher, and drops the table.
 func (m *module) replaceTable() error {
-	typeIndex := slices.Index(m.typeEntries(), dispatcherType)
 	r := &bytestream.Reader{Rest: m.sections[wasm.Elements]}
 	segments, _, first, _ := r.Uint(), r.Take(2), r.Int(), r.Byte() // table 0, i32.const first, end
 	table := bytestream.List(r, r.Uint)
-	if r.Failed || segments != 1 || typeIndex < 0 {
+	if r.Failed || segments != 1 {
 		return errors.New("the module's table is not as Go's linker writes it")
 	}
-	dispatcher := int64(len(m.bodies))
-	for i := len(m.imports); i < len(m.bodies); i++ {
-		f, err := wasm.DecodeFunction(m.bodies[i])
-		if err != nil {
-			return err
-		}
+	dispatcher := int64(len(m.functions))
+	for i := len(m.imports); i < len(m.functions); i++ {
+		f := &m.functions[i]
 		for k, in := range f.Code {
 			if in.Op == wasm.CallIndirect && in.Arg != goType {
 				return errors.New(m.names[i] + " calls a function of another type through the table")
@@ -41,20 +32,10 @@ func (m *module) replaceTable() error {
 				f.Code[k] = opWith(wasm.Call, dispatcher)
 			}
 		}
-		m.bodies[i] = f.Encode()
 	}
-	m.addFunction("dispatch", byte(typeIndex), m.dispatcher(first, table))
+	m.addFunction("dispatch", []byte{wasm.I32, wasm.I32}, m.dispatcher(first, table))
 	m.sections[wasm.Tables], m.sections[wasm.Elements] = nil, nil
 	return nil
-}
-
-func (m *module) typeEntries() []string {
-	r := &bytestream.Reader{Rest: m.sections[wasm.Types]}
-	return bytestream.List(r, func() string {
-		start := r.Rest
-		_, _, _ = r.Byte(), r.Bytes(), r.Bytes() // func, parameters, results
-		return string(start[:len(start)-len(r.Rest)])
-	})
 }
 
 // dispatcher traps where call_indirect would: outside the table, and at a function of another type.

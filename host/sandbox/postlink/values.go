@@ -1,7 +1,7 @@
 package main
 
 import (
-	"maps"
+	"math"
 
 	"clhost/host/sandbox/wasm"
 )
@@ -11,64 +11,9 @@ func (s *simplifier) number(v *value) int64 {
 	return int64(len(s.numbered) - 1)
 }
 
-// access translates a load or a store.
-func (s *simplifier) access(in instruction) {
-	var stored *value
-	if in.Op >= wasm.I32Store {
-		stored = s.use().value
-	}
-	address := s.pop()
-	base, at := address.value, address.number+in.Arg
-	switch {
-	case address.kind == constant && stored == nil && at == s.barrierFlag && at != 0 && in.Op == wasm.I64Load32U:
-		s.discard(address)
-		s.pushConstant(wasm.I64Const, 0)
-		return
-	case address.kind == stackAddress:
-		base, in.Arg = s.frameBase, at-s.known.bottom
-		s.found.bottom = min(s.found.bottom, at)
-		s.out[address.start] = opWith(wasm.LocalGet, base.local)
-	case address.kind == constant && address.start >= 0 && address.number >= 0:
-		base, in.Arg = s.zero, at
-		s.out[address.start] = opWith(wasm.LocalGet, base.local)
-	case address.kind != narrowed || in.Arg+in.Op.Width() > probeSlack:
-		base = nil
-	}
-	if base != nil {
-		base.reach = max(base.reach, in.Arg+in.Op.Width())
-		if !s.probed[base] {
-			s.probed[base] = true
-			s.emit(opWith(probe, s.number(base)))
-			address.start = -1
-		}
-	}
-
-	isSlot := address.kind == stackAddress
-	switch {
-	case stored == nil && isSlot && in.Op == wasm.I64Load:
-		if s.slots[at] == nil {
-			s.slots[at] = &value{}
-		}
-		s.push(s.slots[at], address.start, in)
-		return
-	case stored == nil:
-		s.push(&value{}, -1, in)
-		return
-	case isSlot:
-		maps.DeleteFunc(s.slots, func(slot int64, _ *value) bool { return slot < at+in.Op.Width() && at < slot+8 })
-		if in.Op == wasm.I64Store && stored.kind == unknown {
-			s.slots[at] = stored
-		}
-	default:
-		s.clobber(false)
-	}
-	s.fence()
-	s.emit(in)
-}
-
 // operation translates an instruction that takes and leaves nothing but operands.
 func (s *simplifier) operation(in instruction) {
-	if s.fold(in) {
+	if s.fold(in) || s.moveVectors(in) {
 		return
 	}
 	pops, pushes := in.StackEffect()
@@ -96,6 +41,15 @@ func (s *simplifier) fold(in instruction) bool {
 	top, last := s.stack[depth-1], &s.out[len(s.out)-1]
 	isLeaf := top.start == len(s.out)-1
 	switch {
+	case in.Op == wasm.I64Add && top.kind == constant && isLeaf && top.number < 0 && depth > 1 && s.stack[depth-2].kind != stackAddress:
+		// wazero has immediates only for positive numbers.
+		last.Arg = -last.Arg
+		s.operation(op(wasm.I64Sub))
+	case in.Op == wasm.I64And && top.kind == constant && isLeaf && top.number == math.MaxUint32:
+		s.discard(s.pop())
+		s.use()
+		s.emit(op(wasm.I32WrapI64))
+		s.push(&value{}, -1, op(wasm.I64ExtendI32U))
 	case in.Op == wasm.I32Add, in.Op == wasm.I32Sub, in.Op == wasm.I64Add:
 		if depth < 2 || top.kind != constant || !isLeaf || s.stack[depth-2].kind != stackAddress || s.stack[depth-2].start != top.start-1 {
 			return false
@@ -118,18 +72,18 @@ func (s *simplifier) fold(in instruction) bool {
 	case top.kind != unknown:
 		return false
 	case last.Op == wasm.I64ExtendI32U && in.Op == wasm.I32WrapI64:
-		s.out, s.stack[depth-1] = s.out[:len(s.out)-1], operand{&value{}, -1}
+		s.out, s.stack[depth-1] = s.out[:len(s.out)-1], unknownOperand()
 	case last.Op == wasm.I64ExtendI32U && in.Op == wasm.I64Eqz:
-		s.out, s.stack[depth-1] = s.out[:len(s.out)-1], operand{&value{}, -1}
+		s.out, s.stack[depth-1] = s.out[:len(s.out)-1], unknownOperand()
 		s.operation(op(wasm.I32Eqz))
 	case in.Op == wasm.I32WrapI64:
 		s.narrow(s.pop())
 	case in.Op == wasm.I32Eqz && last.Op == wasm.I64Eqz:
 		*last = opWith(wasm.I64Const, 0)
 		s.emit(op(wasm.I64Ne))
-		s.stack[depth-1] = operand{&value{}, -1}
+		s.stack[depth-1] = unknownOperand()
 	case in.Op == wasm.I32Eqz && last.Op.Negated() != 0:
-		last.Op, s.stack[depth-1] = last.Op.Negated(), operand{&value{}, -1}
+		last.Op, s.stack[depth-1] = last.Op.Negated(), unknownOperand()
 	default:
 		return false
 	}
@@ -156,9 +110,13 @@ func (s *simplifier) narrow(wide operand) {
 		s.push(v, -1, opWith(narrow, s.number(v)))
 		return
 	}
+	s.giveLocal(v)
+	s.discard(wide)
+	s.push(v, -1, opWith(wasm.LocalGet, v.local))
+}
+
+func (s *simplifier) giveLocal(v *value) {
 	if v.local == 0 {
 		v.local = s.newLocal(wasm.I32)
 	}
-	s.discard(wide)
-	s.push(v, -1, opWith(wasm.LocalGet, v.local))
 }

@@ -18,19 +18,30 @@ const (
 
 type ticker struct{ counter, yield int64 }
 
-// code returns one tick. A call would cost an innermost loop that has none its
-// registers, so such a loop only counts, and traps if it is evidently endless.
-func (t ticker) code(innermostLeaf bool) []instruction {
-	code := []instruction{
-		opWith(wasm.GlobalGet, t.counter), opWith(wasm.I32Const, 1), op(wasm.I32Sub), opWith(wasm.GlobalSet, t.counter),
-		opWith(wasm.GlobalGet, t.counter),
-	}
-	if innermostLeaf {
-		return append(code, opWith(wasm.I32Const, -maxTicksInLeafLoop), op(wasm.I32LtS), opWith(wasm.If, wasm.Void), op(wasm.Unreachable), op(wasm.End))
-	}
-	return append(code, opWith(wasm.I32Const, 0), op(wasm.I32LtS), opWith(wasm.If, wasm.Void),
-		opWith(wasm.I32Const, ticksPerYield), opWith(wasm.GlobalSet, t.counter), opWith(wasm.Call, t.yield), op(wasm.Drop), op(wasm.End))
+// addTicker gives the module a counter, and a function that winds it up and calls schedYield.
+func (m *module) addTicker(schedYield int64) ticker {
+	m.globals = append(m.globals, global{wasm.I32, ticksPerYield})
+	counter := int64(len(m.globals) - 1)
+	code := []instruction{opWith(wasm.I32Const, ticksPerYield), opWith(wasm.GlobalSet, counter), opWith(wasm.Call, schedYield)}
+	return ticker{counter, m.addFunction("yield", nil, wasm.Function{Code: code})}
 }
+
+// below counts one tick, and gives whether that leaves the counter below limit.
+func (t ticker) below(limit int64) []instruction {
+	return []instruction{
+		opWith(wasm.GlobalGet, t.counter), opWith(wasm.I32Const, 1), op(wasm.I32Sub), opWith(wasm.GlobalSet, t.counter),
+		opWith(wasm.GlobalGet, t.counter), opWith(wasm.I32Const, limit), op(wasm.I32LtS),
+	}
+}
+
+// yielding is the usual tick.
+func (t ticker) yielding() []instruction {
+	return append(t.below(0), opWith(wasm.If, wasm.Void), opWith(wasm.Call, t.yield), op(wasm.Drop), op(wasm.End))
+}
+
+// endless is the tick of an innermost loop without calls, to which one would cost
+// its registers. It only counts, and gives whether the loop is evidently endless.
+func (t ticker) endless() []instruction { return t.below(-maxTicksInLeafLoop) }
 
 // findRecursion marks at least one function on each cycle of calls outside the runtime.
 func (p *program) findRecursion() []bool {
@@ -42,7 +53,7 @@ func (p *program) findRecursion() []bool {
 			return
 		}
 		visited[f], active[f] = true, true
-		code := p.functions[f].Code
+		code := p.linked[f].Code
 		marked[f] = slices.ContainsFunc(code, func(in instruction) bool { return in.Op == wasm.CallIndirect })
 		for _, in := range code {
 			if in.Op == wasm.Call {
@@ -51,7 +62,7 @@ func (p *program) findRecursion() []bool {
 		}
 		active[f] = false
 	}
-	for f := range p.names {
+	for f := range p.linked {
 		visit(f)
 	}
 	return marked

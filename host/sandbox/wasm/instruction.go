@@ -57,12 +57,28 @@ const (
 	I32Sub        Op = 0x6b
 	I32And        Op = 0x71
 	I64Add        Op = 0x7c
+	I64Sub        Op = 0x7d
+	I64And        Op = 0x83
 	I32WrapI64    Op = 0xa7
 	I64ExtendI32U Op = 0xad
 	lastPlainOp   Op = 0xc4
 	// Prefixed carries the second opcode in Arg.
 	Prefixed Op = 0xfc
 )
+
+// These stand for instructions of two opcodes, of which vectorPrefix is the first.
+const (
+	V128Load Op = 0xe0 + iota
+	V128Store
+	// V128Zero is v128.const 0.
+	V128Zero
+
+	vectorPrefix = 0xfd
+)
+
+var vectorOpcodes = []byte{0x00, 0x0b, 0x0c}
+
+const vectorBytes = 16
 
 // Second opcodes of Prefixed.
 const (
@@ -206,7 +222,11 @@ func (f *Function) Encode() []byte {
 		w = append(w, 1, kind)
 	}
 	for _, in := range f.Code {
-		w = append(w, byte(in.Op))
+		if in.Op >= V128Load && in.Op <= V128Zero {
+			w = append(w, vectorPrefix, vectorOpcodes[in.Op-V128Load])
+		} else {
+			w = append(w, byte(in.Op))
+		}
 		switch op := in.Op; {
 		case op.Opens(), op == MemorySize, op == MemoryGrow, op == Br, op == BrIf, op == Call, op >= LocalGet && op <= GlobalSet:
 			w.Uint(uint64(in.Arg))
@@ -218,7 +238,9 @@ func (f *Function) Encode() []byte {
 		case op == CallIndirect:
 			w.Uint(uint64(in.Arg))
 			w.Uint(0)
-		case op.AccessesMemory():
+		case op == V128Zero:
+			w.Fixed(vectorBytes, 0)
+		case op.AccessesMemory(), op == V128Load, op == V128Store:
 			w.Uint(uint64(in.Align))
 			w.Uint(uint64(in.Arg))
 		case op == I32Const, op == I64Const:

@@ -1,6 +1,6 @@
 // Package exercise has the control flow that the post-link pass must keep:
-// collections and stack growth inside nested loops, gotos into loops, and
-// recovered panics. Its result is compared with that of native code.
+// collections and stack growth inside nested loops, gotos into loops, short copies
+// and recovered panics. Its result is compared with that of native code.
 package exercise
 
 import (
@@ -112,9 +112,44 @@ func recoverOnce(list []int) (result int) {
 	return list[7]
 }
 
+// shuffle copies and clears arrays in the frame, in the heap and among the globals.
+func shuffle[Array comparable](bytes func(*Array) []byte, global *Array) (sum int) {
+	var zero Array
+	local, heap := zero, make([]Array, 3)
+	for round := range 5 {
+		for i := range bytes(global) {
+			bytes(global)[i] += byte(i*round + 1)
+		}
+		local, heap[round%3] = heap[(round+2)%3], *global
+		*global = local
+		heap[(round+1)%3] = zero
+		for i := range heap {
+			for _, b := range bytes(&heap[i]) {
+				sum = (sum*31 + int(b)) % 1000003
+			}
+		}
+	}
+	return sum
+}
+
+type arrays struct {
+	short [19]byte
+	even  [64]byte
+	odd   [121]byte
+	long  [333]byte
+}
+
+var globals arrays
+
+func copies() int {
+	globals = arrays{}
+	return shuffle(func(a *[19]byte) []byte { return a[:] }, &globals.short) + shuffle(func(a *[64]byte) []byte { return a[:] }, &globals.even) +
+		shuffle(func(a *[121]byte) []byte { return a[:] }, &globals.odd) + shuffle(func(a *[333]byte) []byte { return a[:] }, &globals.long)
+}
+
 // All runs the exercises.
 func All() string {
-	text := strconv.Itoa(collect()) + " " + strconv.Itoa(deep(1500, [64]int{})) + " " + strconv.Itoa(recoverOnce(nil))
+	text := strconv.Itoa(copies()) + " " + strconv.Itoa(collect()) + " " + strconv.Itoa(deep(1500, [64]int{})) + " " + strconv.Itoa(recoverOnce(nil))
 	var numbers []int
 	for n := range 200 {
 		numbers = append(numbers, tangle(n))
