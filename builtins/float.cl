@@ -26,12 +26,6 @@ float gen7_rsqrt_f32(float x) {
     return refined_or(rsqrt_step(x, y), y);
 }
 
-// The bound is 3 + floor(2|x|) ULP, and near zero the math unit alone may use it up.
-float gen7_relaxed_exp_f32(float x) {
-    float near_zero = fma(relaxed_exp_polynomial(x), x, 1.0f), elsewhere = __gen_exp2(x * LOG2_E);
-    return fabs(x) < 0.5f ? near_zero : elsewhere;
-}
-
 // The native_ forms that are more than one instruction.
 
 float native_divide_f32(float a, float b) { return a * __gen_recip(b); }
@@ -62,39 +56,7 @@ float half_sin_f32(float x) { return times_sign(sine(reduce_half_range(x)), x); 
 float half_cos_f32(float x) { return cosine(reduce_half_range(x)); }
 float half_tan_f32(float x) { return times_sign(tangent(reduce_half_range(x)), x); }
 
-// The relaxed_ forms stand in under -cl-unsafe-math-optimizations, to its looser bounds.
-
-float relaxed_fdiv_f32(float a, float b) { return native_divide_f32(a, b); }
-float relaxed_exp_f32(float x) { return native_exp_f32(x); }
-float relaxed_exp10_f32(float x) { return native_exp10_f32(x); }
-float relaxed_powr_f32(float x, float y) { return __gen_exp2(y * __gen_log2(x)); }
-
-float relaxed_pow_f32(float x, float y) {
-    float magnitude = y == 0 ? 1 : relaxed_powr_f32(fabs(x), y);
-    return is_odd(y) ? times_sign(magnitude, x) : magnitude;
-}
-
-float relaxed_pown_f32(float x, int n) {
-    float magnitude = n == 0 ? 1 : relaxed_powr_f32(fabs(x), n);
-    return n & 1 ? times_sign(magnitude, x) : magnitude;
-}
-
-static float fraction_of(float x) { return x - rint(x); }
-
-// The angle in turns, from -1/2 to 1/2.
-static float turns(float x) { return fraction_of(x * (0.5f * INVERSE_PI)); }
-
-// The bound is 2^-11, which is tighter than the math unit's.
-float2 relaxed_sin_and_cos_f32(float x) {
-    float t = turns(x);
-    return (float2)(t * relaxed_sin_polynomial(t * t), fma(t * t, relaxed_cos_polynomial(t * t), 1.0f));
-}
-
-float relaxed_sincos_f32(float x, private float *cosine) {
-    float2 both = relaxed_sin_and_cos_f32(x);
-    *cosine = both.y;
-    return both.x;
-}
+#include "relaxed.h"
 
 #define FAST_GEOMETRY(vector, suffix)                                                        \
     float fast_length_##suffix(vector v) { return __gen_sqrt(dot(v, v)); }                   \

@@ -14,9 +14,9 @@ float __gen_recip(float); // 1 ULP
 float __gen_sqrt(float);  // 1 ULP
 float __gen_rsqrt(float); // 2 ULP (3)
 float __gen_exp2(float);  // 1.5 ULP (3), and exact for an integer
-float __gen_log2(float);  // 2^-21: absolute on [1/2, 2], relative elsewhere
-float __gen_sin(float);   // 0.0008, absolute
-float __gen_cos(float);   // 0.0008, absolute
+float __gen_log2(float);  // 2^-21, absolute, on [1/2, 2], and 1 ULP (2^-21) elsewhere
+float __gen_sin(float);   // 2^-11 (0.0008), absolute
+float __gen_cos(float);   // the same
 
 // Toward zero, saturating, and 0 for NaN.
 uint __gen_ftou_f32(float);

@@ -44,6 +44,14 @@ func expm1Tail(r num) (num, num) {
 	return y.Sub(r).Div(square), square.Div(y)
 }
 
+// powerOf is for b^r = 1 + r·P(r), given ln(b).
+func powerOf(logarithm func(like num) num) func(num) (num, num) {
+	return func(r num) (num, num) {
+		y := r.Mul(logarithm(r)).Expm1()
+		return y.Div(r), r.Div(y.Plus(1))
+	}
+}
+
 func logTail(z num) (num, num) {
 	y, weight := odd(num.Atanh)(z)
 	return y.Scale(1), weight.Scale(-1)
@@ -52,9 +60,11 @@ func logTail(z num) (num, num) {
 // targets returns the polynomials of a format.
 func targets(f format) []target {
 	// Each bound has slack for a reduction that rounds the other way.
-	const halfLn2, quarterPi, logRatio = 0.3468, 0.79, 0.1716
+	const halfLn2, halfLog2, quarterPi, logRatio = 0.3468, 0.1507, 0.79, 0.1716
 	list := []target{
 		{"expm1", "expm1(r) = r + r^2 P(r)", -halfLn2, halfLn2, 1.5, expm1Tail},
+		{"exp2", "2^r = 1 + r P(r)", -0.5, 0.5, 1, powerOf(func(r num) num { return r.Ln2() })},
+		{"exp10", "10^r = 1 + r P(r)", -halfLog2, halfLog2, 1, powerOf(func(r num) num { return r.Of(10).Log() })},
 		{"sinh", "sinh(r) = r + r^3 P(r^2)", 0, halfLn2 * halfLn2, 1, odd(num.Sinh)},
 		{"cosh", "cosh(r) = 1 + r^2 P(r^2)", 0, halfLn2 * halfLn2, 3, even(num.Cosh)},
 		{"log", "2 atanh(s) = 2s + s^3 P(s^2)", 0, logRatio * logRatio, 2, logTail},

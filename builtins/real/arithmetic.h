@@ -44,6 +44,16 @@ static real root(real x) {
 }
 #endif
 
+// A real this large has no fraction, and the low bits of its encoding count in ones.
+#define INTEGRAL BY_PRECISION(0x1.8p23f, 0x1.8p52)
+
+// The integer nearest to a b, which must be below 2^22 (2^51 in double), and its low 16 bits.
+static real nearest_product(real a, real b, private int *low_bits) {
+    real shifted = fma(a, b, INTEGRAL);
+    *low_bits = (short)as_ubits(shifted);
+    return shifted - INTEGRAL;
+}
+
 // a/b, a shade over half a ULP off. A zero may lose its sign.
 static real quotient(real a, real b) {
     real r = inverse(b), q = a * r;
@@ -59,6 +69,9 @@ static real refined_or(real refined, real estimate) { return fabs(refined) > 0 ?
 static real unless_nan(real x, real y) { return x != x ? x : y; }
 static bool is_finite_nonzero(real x) { return (fabs(x) > 0) & (fabs(x) < INFINITE); }
 static bool is_positive_normal(real x) { return top(x) - (1u << TOP_FRACTION) < TOP_EXPONENT - (1u << TOP_FRACTION); }
+// Whether |x| < limit, of which the top word must be all. In double this spares the FPU that has doubles.
+static bool is_below(real x, real limit) { return BY_PRECISION(fabs(x) < limit, (top(x) & ~TOP_SIGN) < top(limit)); }
+
 static bool is_negative(real x) { return (int)top(x) < 0; }
 
 // y, negated if x's sign bit is set.
@@ -69,6 +82,9 @@ static real bound(real x, real limit) { return fmin(fmax(x, -limit), limit); }
 
 // 2^n, which must be normal.
 static real power_of_two(int n) { return with_top(0, (uint)(n + BIAS) << TOP_FRACTION); }
+
+// x 2^n, where both x and the result are normal.
+static real plus_exponent(real x, int n) { return with_top(x, top(x) + ((uint)n << TOP_FRACTION)); }
 
 // x 2^n, rounded once if x is near 1, for |n| up to nearly twice the bias.
 static real scaled(real x, int n) { return x * power_of_two(n >> 1) * power_of_two(n - (n >> 1)); }

@@ -36,6 +36,28 @@ static real expm1_polynomial(real x) {
     return p;
 }
 
+// 2^r = 1 + r P(r), on [-0.5, 0.5], to 2^-27.9.
+static real exp2_polynomial(real x) {
+    real p = 0x1.3ec206p-13f;
+    p = fma(p, x, 0x1.5f0ca2p-10f);
+    p = fma(p, x, 0x1.3b31fcp-07f);
+    p = fma(p, x, 0x1.c6af74p-05f);
+    p = fma(p, x, 0x1.ebfbd6p-03f);
+    p = fma(p, x, 0x1.62e43p-01f);
+    return p;
+}
+
+// 10^r = 1 + r P(r), on [-0.1507, 0.1507], to 2^-28.1.
+static real exp10_polynomial(real x) {
+    real p = 0x1.a2ef26p-03f;
+    p = fma(p, x, 0x1.156d5cp-01f);
+    p = fma(p, x, 0x1.2bddbap+00f);
+    p = fma(p, x, 0x1.046f98p+01f);
+    p = fma(p, x, 0x1.535246p+01f);
+    p = fma(p, x, 0x1.26bb1cp+01f);
+    return p;
+}
+
 // sinh(r) = r + r^3 P(r^2), on [0, 0.1203], to 2^-26.2.
 static real sinh_polynomial(real x) {
     real p = 0x1.1227acp-07f;
@@ -249,6 +271,38 @@ static real expm1_polynomial(real x) {
     p = fma(p, x, 0x1.55555555520fep-05);
     p = fma(p, x, 0x1.555555555553fp-03);
     p = fma(p, x, 0x1.0000000000005p-01);
+    return p;
+}
+
+// 2^r = 1 + r P(r), on [-0.5, 0.5], to 2^-57.4.
+static real exp2_polynomial(real x) {
+    real p = 0x1.e9556f83b8a86p-32;
+    p = fma(p, x, 0x1.e61af3ba7cef3p-28);
+    p = fma(p, x, 0x1.b525355ccf8d8p-24);
+    p = fma(p, x, 0x1.62bfc7d7e24eep-20);
+    p = fma(p, x, 0x1.ffcbfc5e63475p-17);
+    p = fma(p, x, 0x1.4309130ebe976p-13);
+    p = fma(p, x, 0x1.5d87fe78a001dp-10);
+    p = fma(p, x, 0x1.3b2ab6fba01b2p-07);
+    p = fma(p, x, 0x1.c6b08d704a127p-05);
+    p = fma(p, x, 0x1.ebfbdff82c5a4p-03);
+    p = fma(p, x, 0x1.62e42fefa39efp-01);
+    return p;
+}
+
+// 10^r = 1 + r P(r), on [-0.1507, 0.1507], to 2^-57.2.
+static real exp10_polynomial(real x) {
+    real p = 0x1.f769dff0dc66dp-13;
+    p = fma(p, x, 0x1.2f7555445151cp-10);
+    p = fma(p, x, 0x1.4899e104ae9f4p-08);
+    p = fma(p, x, 0x1.41165d93b907ep-06);
+    p = fma(p, x, 0x1.16e4deeaf205p-04);
+    p = fma(p, x, 0x1.a7ed70a260c8ap-03);
+    p = fma(p, x, 0x1.1429ffd21fd3ep-01);
+    p = fma(p, x, 0x1.2bd7609fd4d62p+00);
+    p = fma(p, x, 0x1.0470591de2b47p+01);
+    p = fma(p, x, 0x1.53524c73cea78p+01);
+    p = fma(p, x, 0x1.26bb1bbb55516p+01);
     return p;
 }
 

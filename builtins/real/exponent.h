@@ -20,6 +20,8 @@ real F(frexp)(real x, private int *exponent) {
 }
 
 real F(ldexp)(real x, int n) {
+    if ((uint)n + (BIAS - 1) < 2 * BIAS)
+        return x * power_of_two(n);
     int exponent;
     x = F(frexp)(x, &exponent);
     exponent += clamp(n, -4 * BIAS, 4 * BIAS);

@@ -18,7 +18,7 @@ real F(sinh)(real x) {
 }
 
 real F(tanh)(real x) {
-    real t = F(expm1)(2 * fmin(fabs(x), (real)20)), y = times_sign(quotient(t, t + 2), x);
+    real t = bounded_expm1(2 * fmin(fabs(x), (real)20)), y = times_sign(quotient(t, t + 2), x);
     return fabs(x) > NEGLIGIBLE ? y : x;
 }
 

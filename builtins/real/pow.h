@@ -26,6 +26,21 @@ real F(pow)(real x, real y) {
     return complex ? NOT_A_NUMBER : is_odd(y) ? times_sign(magnitude, x) : magnitude;
 }
 
+// x^n for n up to 8.
+static real small_power(real x, int n) {
+    real square = x * x, fourth = square * square;
+    return (n & 1 ? x : 1) * (n & 2 ? square : 1) * (n & 4 ? fourth : 1) * (n & 8 ? fourth * fourth : 1);
+}
+
+// x^(halves/2), for the literal exponents that package read picks: those at which the roundings stay within pow's bound.
+real F(simple_pow)(real x, int halves) {
+    if (halves & 1)
+        x = x == -INFINITE ? INFINITE : fabs(BY_PRECISION(__gen_sqrt(x), F(exact_sqrt)(x)));
+    if (halves < 0)
+        x = BY_PRECISION(__gen_recip(x), divide(1, x));
+    return small_power(x, abs(halves & 1 ? halves : halves / 2));
+}
+
 real F(pown)(real x, int n) {
     if ((n == 2) | (n == 3))
         return x * x * (n == 3 ? x : 1);

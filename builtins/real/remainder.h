@@ -34,7 +34,13 @@ static real modulo(real a, real b, bool to_nearest, private uint *low_bits) {
 
 real F(fmod)(real x, real y) {
     uint bits;
-    return times_sign(modulo(fabs(x), fabs(y), false, &bits), x);
+    real a = fabs(x), b = fabs(y), digit = nearest(a * inverse(b));
+    // One digit is nearly always enough.
+    real r = fma(-digit, b, a);
+    r = a < b ? a : r < 0 ? r + b : r;
+    if (!(is_tame(b) & is_below(digit, 1 << DIGIT_BITS)))
+        r = modulo(a, b, false, &bits);
+    return times_sign(r, x);
 }
 
 real F(remquo)(real x, real y, private int *low_bits) {

@@ -6,12 +6,13 @@ typedef struct {
     uint quadrant;
 } angle;
 
-// Up to here, three parts of pi/2 leave r accurate even where it is smallest.
+// Below this, three parts of pi/2 leave r accurate even where it is smallest.
 #define MODERATE_ANGLE BY_PRECISION(0x1p17f, 0x1p30f)
 
 static angle reduce_moderate(real a) {
-    real n = nearest(a * (2 * INVERSE_PI));
-    return (angle){fma(n, -HALF_PI_LOWER, fma(n, -HALF_PI_LOW, fma(n, -HALF_PI, a))), (int)n};
+    int quadrant;
+    real n = nearest_product(a, 2 * INVERSE_PI, &quadrant);
+    return (angle){fma(n, -HALF_PI_LOWER, fma(n, -HALF_PI_LOW, fma(n, -HALF_PI, a))), quadrant};
 }
 
 // The word that starts n bits into high, for n < BITS.
@@ -48,16 +49,18 @@ static angle reduce_huge(real a) {
 
 static angle reduce(real a) {
     angle reduced = reduce_moderate(a);
-    if (a > MODERATE_ANGLE)
+    if (!is_below(a, MODERATE_ANGLE))
         reduced = reduce_huge(a);
     return reduced;
 }
 
 // The angle a pi. This reduction is exact.
 static angle reduce_half_turns(real a) {
-    a = fma(floor(HALF * a), (real)-2, a);
-    real n = nearest(a + a), r = fma(n, -HALF, a);
-    return (angle){fma(r, PI, r * PI_LOW), (int)n};
+    if (BITS == 32 || RARELY(!is_below(a, MODERATE_ANGLE)))
+        a = fma(floor(HALF * a), (real)-2, a);
+    int quadrant;
+    real r = fma(nearest_product(a, 2, &quadrant), -HALF, a);
+    return (angle){fma(r, PI, r * PI_LOW), quadrant};
 }
 
 static real sin_small(real r) { return fma(r * (r * r), sin_polynomial(r * r), r); }

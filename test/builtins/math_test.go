@@ -103,6 +103,25 @@ func TestMath(t *testing.T) {
 	t.Run("gen7", func(t *testing.T) { sweep(t, "hsw", "-cl-denorms-are-zero", f32, functions) })
 }
 
+func TestLiteralExponents(t *testing.T) {
+	var powers []function
+	for halves := -9; halves <= 18; halves++ {
+		y := float64(halves) / 2
+		f := function{
+			fmt.Sprintf("pow(x, (__typeof__(x))%v)", y), 16, 4,
+			func(x, _ float64) float64 { return math.Pow(x, y) }, func(x, _ num) num { return power(x, x.Of(y)) },
+		}
+		if halves%4 == 2 {
+			f.call = fmt.Sprintf("pown(x, %v)", y)
+		}
+		powers = append(powers, f)
+	}
+	for _, s := range []scalar{f16, f32, f64} {
+		sweep(t, *model, "", s, powers)
+	}
+	sweep(t, "hsw", "-cl-denorms-are-zero", f32, powers)
+}
+
 func TestCorrectlyRoundedFloat(t *testing.T) {
 	sweep(t, *model, "-cl-fp32-correctly-rounded-divide-sqrt", f32, []function{quotient, squareRoot})
 }
@@ -128,10 +147,36 @@ func TestRelaxedMath(t *testing.T) {
 	for _, reach := range []float64{2, 80} {
 		add("exp(x)", reach, math.Exp, func(x, want float64) float64 { return (3 + math.Floor(2*math.Abs(x))) * ulp(want) })
 	}
-	add("sin(x)", math.Pi, math.Sin, func(_, _ float64) float64 { return 0x1p-11 })
-	add("cos(x)", math.Pi, math.Cos, func(_, _ float64) float64 { return 0x1p-11 })
-	add("pow(x, 3)", 100, func(x float64) float64 { return x * x * x }, func(_, want float64) float64 { return 8192 * ulp(want) })
-	add("half_tan(x)", 65536, math.Tan, func(_, want float64) float64 { return 8192 * ulp(want) })
+	absolute := func(_, _ float64) float64 { return 0x1p-11 }
+	add("sin(x)", math.Pi, math.Sin, absolute)
+	add("cos(x)", math.Pi, math.Cos, absolute)
+	add("sinpi(x)", 1, roughSinPi, absolute)
+	add("cospi(x)", 1, roughCosPi, absolute)
+	for name, f := range map[string]func(float64) float64{"log": math.Log, "log2": math.Log2, "log10": math.Log10} {
+		for _, reach := range []float64{3, 1e9} {
+			add(name+"(fabs(x))", reach, func(x float64) float64 { return f(math.Abs(x)) }, func(x, want float64) float64 {
+				if math.Abs(x) >= 0.5 && math.Abs(x) <= 2 {
+					return 0x1p-21
+				}
+				return 3 * ulp(want)
+			})
+		}
+	}
+	loose := func(_, want float64) float64 { return 8192 * ulp(want) }
+	add("half_tan(x)", 65536, math.Tan, loose)
+	add("atanh(x)", 0.99, math.Atanh, loose)
+	add("log1p(x)", 0.99, math.Log1p, loose)
+	add("acosh(fabs(x) + 1.5f)", 1e6, func(x float64) float64 { return math.Acosh(math.Abs(x) + 1.5) }, loose)
+	for call, f := range map[string]func(float64) float64{
+		"expm1(x)": math.Expm1, "sinh(x)": math.Sinh, "cosh(x)": math.Cosh, "tanh(x)": math.Tanh, "asinh(x)": math.Asinh,
+		"cbrt(x)": math.Cbrt, "rootn(x, 3)": math.Cbrt, "atan(x)": math.Atan,
+		"pow(x, 9)":      func(x float64) float64 { return math.Pow(x, 9) },
+		"atan2(x, -.7f)": func(x float64) float64 { return math.Atan2(x, -0.7) },
+		"atan2(3.f, x)":  func(x float64) float64 { return math.Atan2(3, x) },
+	} {
+		add(call, 0.5, f, loose)
+		add(call, 88, f, loose)
+	}
 	for _, device := range []string{*model, "hsw"} {
 		runProbes(t, device, "-cl-fast-relaxed-math", probes)
 	}

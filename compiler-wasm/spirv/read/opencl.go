@@ -41,6 +41,8 @@ func (r *reader) readExtended(in spirv.Inst) {
 		r.readLaneCalls(in, info.Name, ids[:len(ids)-1], ids[len(ids)-1])
 	case spirv.CLSin, spirv.CLCos:
 		r.readSineOrCosine(in, ids[0], n == spirv.CLCos)
+	case spirv.CLPow, spirv.CLPown:
+		r.readPower(in, info.Name, ids)
 	default:
 		r.readLaneCalls(in, info.Name, ids, 0)
 	}
