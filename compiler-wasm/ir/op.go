@@ -80,9 +80,9 @@ const (
 	OpSExt    // Also from Bool, giving 0 or -1.
 	OpZExt    // Also from Bool, giving 0 or 1.
 	OpBitcast // Between an integer and a float of one size.
-	OpFToS    // F32 or F64 to I32, or F32 to I64 where the chip can: toward zero, saturating, NaN to 0.
+	OpFToS    // F32 or F64 to I32, or to I64 where the chip can: toward zero, saturating, NaN to 0.
 	OpFToU
-	OpSToF // I32 to F32 or F64, or I64 to F32 where the chip can: to nearest even.
+	OpSToF // I32, or I64 where the chip can, to F32 or F64: to nearest even.
 	OpUToF
 	OpFConv // F16 to and from F32, F32 to and from F64, to nearest even.
 	OpPack  // Two I32, low then high, to I64 or F64.
@@ -132,7 +132,7 @@ const (
 
 	OpSpread    // Its operand, copied into each lane, so that lanes that leave a loop keep theirs.
 	OpPermute   // A Shuffle whose places are known: Aux is a lower.Pattern.
-	OpToQword   // An F32 as a 64-bit integer in one register, typed F64. Aux is 1 if that is signed.
+	OpToQword   // An F32 or F64 as a 64-bit integer in one register, typed F64. Aux is 1 if that is signed.
 	OpFromQword // The reverse.
 	OpInsert    // An I32 with the low byte or word of another put in. Aux is size<<8 | byte offset.
 	OpGather    // A data-port read of consecutive dwords.

@@ -74,9 +74,9 @@ func convertible(op Op, to, from, second Type) bool {
 	case OpBitcast:
 		return to.Bits() == from.Bits() && to.IsFloat() != from.IsFloat()
 	case OpFToS, OpFToU:
-		return to == I32 && (from == F32 || from == F64) || to == I64 && from == F32
+		return (to == I32 || to == I64) && (from == F32 || from == F64)
 	case OpSToF, OpUToF:
-		return from == I32 && (to == F32 || to == F64) || from == I64 && to == F32
+		return (from == I32 || from == I64) && (to == F32 || to == F64)
 	case OpFConv:
 		return to.IsFloat() && from.IsFloat() && (to == F32) != (from == F32)
 	case OpPack:

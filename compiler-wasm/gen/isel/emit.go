@@ -95,13 +95,17 @@ func (s *Selector) halves(in mach.Inst) {
 		s.put(in)
 		return
 	}
-	in.Size = halfWidth
-	s.put(in)
-	in.Channel = halfWidth
+	s.put(eightLanes(in, 0))
+	s.put(eightLanes(in, halfWidth))
+}
+
+// eightLanes is the part of an instruction that starts at a channel.
+func eightLanes(in mach.Inst, channel int) mach.Inst {
+	in.Size, in.Channel = halfWidth, uint8(channel)
 	for k := range in.Operands {
-		in.Operands[k] = in.Operands[k].From(halfWidth)
+		in.Operands[k] = in.Operands[k].From(channel)
 	}
-	s.put(in)
+	return in
 }
 
 // fitted appends an instruction, in halves if an operand would span more than two registers.

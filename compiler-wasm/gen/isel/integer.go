@@ -92,6 +92,9 @@ func (s *Selector) integer(v ir.Value, in *ir.Inst) {
 	x, y := in.Args[0], in.Args[1]
 	switch in.Op {
 	case ir.OpAdd, ir.OpSub:
+		if s.addWithCarry(v) {
+			return
+		}
 		a, b := s.addend(x), s.addend(y)
 		if in.Op == ir.OpSub {
 			b = negated(b)

@@ -29,6 +29,8 @@ type state struct {
 	// It is the length of the chain of deferred values that ends here.
 	deferred uint8
 	done     bool
+	// highHalf is set in the low half of a 64-bit sum.
+	highHalf ir.Value
 }
 
 // A Selector keeps its tables from one kernel to the next.
@@ -105,6 +107,7 @@ func (s *Selector) block(b ir.BlockID) {
 	s.flags, s.shuffles, s.pixels = flagCache{}, shuffleCache{}, [2]pixelPayload{}
 	s.enter()
 	s.planPayloads(insts)
+	s.planCarries(insts)
 	for _, v := range insts {
 		in := &s.f.Insts[v]
 		if in.Loc != 0 {
@@ -113,6 +116,7 @@ func (s *Selector) block(b ir.BlockID) {
 		switch {
 		case in.Op.Is(ir.Terminator):
 			s.leave(b, in)
+		case s.values[v].done: // with its other half
 		case !s.postpone(v, in):
 			s.compute(v)
 		}
@@ -145,6 +149,8 @@ func (s *Selector) foldable(v ir.Value, in *ir.Inst, uses int32) bool {
 		return s.typeOf(v).IsFloat()
 	case ir.OpNot, ir.OpZExt:
 		return true
+	case ir.OpAdd:
+		return s.awaitsHighHalf(v)
 	case ir.OpFMul:
 		return uses == 1 && in.Flags&ir.Contract != 0
 	case ir.OpBitcast:

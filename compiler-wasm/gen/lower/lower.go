@@ -43,7 +43,9 @@ type Function struct {
 	Lane, PrivateBase ir.Value
 	// UsesSmallIntegers says that the source has values of 8 or 16 bits.
 	UsesSmallIntegers bool
-	Arrays            []Array
+	// AddsLongs says that some sum carries into a high half.
+	AddsLongs bool
+	Arrays    []Array
 	// ReadsLocalSpans is found by JoinSpans.
 	ReadsLocalSpans bool
 

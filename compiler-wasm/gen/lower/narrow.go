@@ -124,7 +124,7 @@ func (l *Lowerer) convert(v ir.Value, in *ir.Inst) {
 		out[low], out[high] = l.b.Unary(ir.OpLow, ir.I32, qword), l.b.Unary(ir.OpHigh, ir.I32, qword)
 	case in.Op.In(ir.FloatConversion) && from == ir.I64:
 		qword := l.pack(x[low], x[high])
-		out[low] = l.b.Emit(ir.Inst{Op: ir.OpFromQword, Type: ir.F32, Args: [3]ir.Value{qword}, Aux: int64(ir.Truth(in.Op == ir.OpSToF))})
+		out[low] = l.b.Emit(ir.Inst{Op: ir.OpFromQword, Type: in.Type, Args: [3]ir.Value{qword}, Aux: int64(ir.Truth(in.Op == ir.OpSToF))})
 	case in.Op == ir.OpPack:
 		l.define(v, x[low], l.low(in.Args[1]))
 	case in.Op == ir.OpBitcast:

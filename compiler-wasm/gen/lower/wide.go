@@ -65,6 +65,7 @@ func (l *Lowerer) sum(op ir.Op, x, y pair, wanted partSet) pair {
 	if !wanted.has(high) {
 		return result
 	}
+	l.AddsLongs = true
 	less, than := result.low, y.low
 	if op == ir.OpSub {
 		less = x.low

@@ -22,8 +22,8 @@ func (p *Program) Double() {
 	p.Width *= 2
 	for i := 0; i < len(single); {
 		unit := single[i : i+1]
-		if dst := unit[0].Dst(); dst.Kind == Arch && dst.Bits == isa.RegAcc {
-			unit = single[i : i+2] // nothing may come between a product's start and its finish
+		if dst := unit[0].Dst(); dst.Kind == Arch && dst.Bits == isa.RegAcc || unit[0].Op == isa.Addc {
+			unit = single[i : i+2] // the next one reads the accumulator
 		}
 		i += len(unit)
 		start := len(p.Insts)

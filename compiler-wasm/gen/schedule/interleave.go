@@ -105,7 +105,7 @@ func (w *interleaver) admit(in *mach.Inst, index int32) {
 	switch {
 	case in.IsSend():
 		n.writes.other |= 1 << memory
-	case in.Op == isa.Mach || in.Operands[1].Kind == mach.Indirect || in.Dst().Kind == mach.Indirect:
+	case in.Options&isa.AccWrite != 0 || in.Operands[1].Kind == mach.Indirect || in.Dst().Kind == mach.Indirect:
 		n.writes.other |= 1 << accumulator
 		n.touches.addRegisters(mach.LastRegister, mach.LastRegister)
 	}

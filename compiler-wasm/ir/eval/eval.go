@@ -30,7 +30,7 @@ func Op(op ir.Op, t, from ir.Type, args [3]uint64, flush bool) (uint64, bool) {
 	case ir.OpFAbs:
 		return x &^ t.SignBit(), true
 	case ir.OpSToF, ir.OpUToF:
-		return FloatBits(t, toFloat(op == ir.OpSToF, from, x)), true
+		return FloatBits(t, toFloat(op == ir.OpSToF, from, t, x)), true
 	}
 	if from.IsFloat() {
 		return float(op, t, from, args, flush)
@@ -151,13 +151,15 @@ func float(op ir.Op, t, from ir.Type, args [3]uint64, flush bool) (uint64, bool)
 	return FloatBits(t, r), !math.IsNaN(r) && (!flush || !IsDenormal(t, r))
 }
 
-// toFloat is exact for an I32. An I64 only ever becomes an F32, so it is rounded straight to one.
-func toFloat(signed bool, from ir.Type, x uint64) float64 {
+// toFloat rounds an I64 straight to the type that it becomes, and is exact for an I32.
+func toFloat(signed bool, from, to ir.Type, x uint64) float64 {
 	switch {
-	case from == ir.I64 && signed:
+	case from == ir.I64 && to == ir.F32 && signed:
 		return float64(float32(int64(x)))
-	case from == ir.I64:
+	case from == ir.I64 && to == ir.F32:
 		return float64(float32(x))
+	case from == ir.I64 && signed:
+		return float64(int64(x))
 	case signed:
 		return float64(int32(x))
 	}

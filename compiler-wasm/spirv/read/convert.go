@@ -98,7 +98,7 @@ func (r *reader) floatToInt(v ir.Value, to ir.Type, signed bool, mode rounding, 
 	if signed || to < ir.I32 && !saturate { // Programs expect (uchar)-1.0f to wrap.
 		op = ir.OpFToS
 	}
-	if to == ir.I64 && r.options.LongConversions && r.typeOfValue(v) == ir.F32 {
+	if to == ir.I64 && r.options.LongConversions {
 		return r.emit(op, to, v, 0, 0)
 	}
 	if to == ir.I64 {
@@ -125,7 +125,7 @@ func (r *reader) intToFloat(v ir.Value, to ir.Type, signed bool, mode rounding) 
 	if from < ir.I32 || from == ir.I32 && (to == ir.F64 || mode == spirv.FPRoundingModeRTE) {
 		return r.emit(op, to, r.resize(v, ir.I32, signed), 0, 0)
 	}
-	if from == ir.I64 && to == ir.F32 && mode == spirv.FPRoundingModeRTE && r.options.LongConversions {
+	if from == ir.I64 && mode == spirv.FPRoundingModeRTE && r.options.LongConversions {
 		return r.emit(op, to, v, 0, 0)
 	}
 	return r.callNamed("convert_"+to.String()+"_"+sign+from.String()[1:]+roundingSuffixes[mode], v)

@@ -26,7 +26,7 @@ type Options struct {
 	Build abi.Options
 	// NoIntegerBorder says that the sampler has no border colour for integer images, as on Gen7.
 	NoIntegerBorder bool
-	// LongConversions says that one instruction converts between F32 and I64.
+	// LongConversions says that one instruction converts between I64 and F32 or F64.
 	LongConversions bool
 	// FlushDenormals says that single precision has none.
 	FlushDenormals bool
