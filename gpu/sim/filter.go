@@ -11,9 +11,13 @@ import (
 
 // samplerState is parsed SAMPLER_STATE.
 type samplerState struct {
+	filtering
+	border []byte // from the border colour to its object's end
+}
+
+type filtering struct {
 	wrap                       [3]uint64
 	linear, normalized, rounds bool
-	border                     []byte // from the border colour to its object's end
 }
 
 func (s *surfaces) parseSampler(offset uint64) (*samplerState, error) {
@@ -21,10 +25,10 @@ func (s *surfaces) parseSampler(offset uint64) (*samplerState, error) {
 	if err != nil {
 		return nil, err
 	}
-	state := &samplerState{
+	state := &samplerState{filtering: filtering{
 		linear:     p.Get(command.SamplerMagFilter) != command.FilterNearest,
 		normalized: !p.On(command.SamplerUnnormalized), rounds: p.On(command.SamplerRounding),
-	}
+	}}
 	for i, field := range command.SamplerWrap {
 		state.wrap[i] = p.Get(field)
 		switch state.wrap[i] {
@@ -64,15 +68,18 @@ const (
 	steps        = 1 << fractionBits
 )
 
-// filter samples at the float coordinates that start in row first of the payload.
-func (m *sampling) filter(state *samplerState, outside surface.Color, first int) {
+// Coordinates are bounded, in shares of the image and then in pixels, so that a float holds each step.
+const farthestShare, farthestPixel = 1 << 22, 1 << 16
+
+// filter samples at the float coordinates in the given rows of the payload.
+func (m *sampling) filter(state *samplerState, outside surface.Color, rows [3]int) {
 	linear := state.linear && !m.format.Type.IsInteger()
 	// Each axis has the pixels below and above the point, and the weight of the latter.
 	var pixels [3][2]row
 	var weights [3]row
 	for i := range m.dimensions {
 		at := &weights[i]
-		m.coordinate(first+i, at)
+		m.coordinate(rows[i], at)
 		state.toFixedPoint(at[:m.SIMD], m.size[i], state.wrap[i])
 		shift := m.offsets[i]*steps - choose[int32](linear, steps/2, 0)
 		for side := range choose(linear, 2, 1) {
@@ -84,9 +91,9 @@ func (m *sampling) filter(state *samplerState, outside surface.Color, first int)
 	}
 	if i := m.dimensions; i < 3 && m.size[i] > 1 {
 		layers := &pixels[i][0]
-		m.coordinate(first+i, layers)
+		m.coordinate(rows[i], layers)
 		for lane, x := range layers {
-			layers[lane] = int32(clamp(int(math.RoundToEven(bounded(math.Float32frombits(uint32(x))))), m.size[i]))
+			layers[lane] = int32(clamp(int(math.RoundToEven(bounded(x, farthestPixel))), m.size[i]))
 		}
 	}
 	if linear {
@@ -125,10 +132,10 @@ func (m *sampling) blend(pixels *[3][2]row, weights *[3]row, outside *surface.Co
 			// A pixel with no weight has no effect, even if it is infinite.
 			if share != 0 {
 				w := float32(max(share, -share)) / (steps * steps * steps)
-				sums[0][lane] += w * math.Float32frombits(m.colors[0][lane])
-				sums[1][lane] += w * math.Float32frombits(m.colors[1][lane])
-				sums[2][lane] += w * math.Float32frombits(m.colors[2][lane])
-				sums[3][lane] += w * math.Float32frombits(m.colors[3][lane])
+				sums[0][lane] += float32(w * math.Float32frombits(m.colors[0][lane]))
+				sums[1][lane] += float32(w * math.Float32frombits(m.colors[1][lane]))
+				sums[2][lane] += float32(w * math.Float32frombits(m.colors[2][lane]))
+				sums[3][lane] += float32(w * math.Float32frombits(m.colors[3][lane]))
 			}
 		}
 	}
@@ -137,28 +144,28 @@ func (m *sampling) blend(pixels *[3][2]row, weights *[3]row, outside *surface.Co
 	}
 }
 
-// bounded keeps a coordinate where it fits fixed point; NaN is 0.
-func bounded(x float32) float64 {
-	const limit = 1 << 22
+// bounded returns the float with some bits, or the nearest within a limit; NaN is 0.
+func bounded(bits int32, limit float32) float64 {
+	x := math.Float32frombits(uint32(bits))
 	switch {
 	case math.Float32bits(x)<<1 <= math.Float32bits(limit)<<1:
 		return float64(x)
 	case x > 0:
-		return limit
+		return float64(limit)
 	case x < 0:
-		return -limit
+		return float64(-limit)
 	}
 	return 0
 }
 
 // toFixedPoint converts the bits of floats, in place, to steps from the image's edge.
-func (state *samplerState) toFixedPoint(coordinates []int32, size int, mode uint64) {
+func (state *filtering) toFixedPoint(coordinates []int32, size int, mode uint64) {
 	rounding := choose(state.rounds, 0.5, 0)
 	if state.normalized {
 		denormalize(coordinates, size, mode)
 	}
 	for lane, bits := range coordinates {
-		x := bounded(math.Float32frombits(uint32(bits)))
+		x := bounded(bits, farthestPixel)
 		// Hardware cuts toward zero, also when it rounds: on a UHD 630, -0.3 acts as -76/256.
 		coordinates[lane] = int32(x*steps + rounding)
 	}
@@ -167,7 +174,7 @@ func (state *samplerState) toFixedPoint(coordinates []int32, size int, mode uint
 // denormalize converts the bits of floats, in place, from shares of the image to pixels.
 func denormalize(coordinates []int32, size int, mode uint64) {
 	for lane, bits := range coordinates {
-		x := bounded(math.Float32frombits(uint32(bits)))
+		x := bounded(bits, farthestShare)
 		switch mode {
 		case command.WrapRepeat:
 			x -= math.Floor(x)

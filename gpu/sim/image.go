@@ -13,12 +13,17 @@ import (
 
 // An image is parsed surface state. Only its first mip level is modelled.
 type image struct {
-	format  *surface.Format // nil for a null surface
+	shape
 	base    uint64
-	bytes   uint64 // from its base to the end of its last pixel
 	caching timing.Caching
 	object  *eu.Object
 	data    []byte // from its base to its object's end
+}
+
+// A shape is all of an image but its place.
+type shape struct {
+	format *surface.Format // nil for a null surface
+	bytes  uint64          // from its base to the end of its last pixel
 
 	// dimensions counts the coordinates that are filtered. The next one picks
 	// the layer of an array, and is ignored otherwise.
@@ -48,7 +53,8 @@ func (s *surfaces) parseImage(index uint64) (*image, error) {
 		return &image{}, err
 	}
 	base := p.Get(command.SurfaceBase)
-	im := &image{format: surface.ByCode(uint16(p.Get(command.SurfaceFormat))), base: base, object: s.memory.Find(base), data: s.memory.From(base)}
+	im := &image{base: base, object: s.memory.Find(base), data: s.memory.From(base)}
+	im.format = surface.ByCode(uint16(p.Get(command.SurfaceFormat)))
 	switch {
 	case im.format == nil:
 		return nil, fmt.Errorf("format %#x is not modelled for images", p.Get(command.SurfaceFormat))
@@ -192,9 +198,11 @@ func (im *image) touch(touched *eu.Touched, offsets []int, mask uint32) {
 	}
 }
 
+var unselected = [4]uint8{command.SelectRed, command.SelectRed + 1, command.SelectRed + 2, command.SelectRed + 3}
+
 // applySelects rearranges colours as the surface's channel selects say.
 func (im *image) applySelects(colors *surface.Rows) {
-	if im.selects == [4]uint8{command.SelectRed, command.SelectRed + 1, command.SelectRed + 2, command.SelectRed + 3} {
+	if im.selects == unselected {
 		return
 	}
 	stored := *colors

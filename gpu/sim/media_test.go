@@ -15,10 +15,10 @@ import (
 
 // wordImage returns an image of 16-bit pixels, 8 dwords wide and 2 high. Byte x of row y is 100y + x.
 func wordImage(tiling surface.Tiling) *image {
-	im := &image{
-		format: new(surface.Format), data: make([]byte, 4096), dimensions: 2, size: [3]int{8, 2, 1},
+	im := &image{data: make([]byte, 4096), shape: shape{
+		format: new(surface.Format), dimensions: 2, size: [3]int{8, 2, 1},
 		pixel: 2, stride: 2, vY: 1, Layout: surface.Layout{Tiling: tiling, Pitch: 128},
-	}
+	}}
 	for i := range 64 {
 		im.data[im.Offset(i%32, i/32)] = byte(i/32*100 + i%32)
 	}

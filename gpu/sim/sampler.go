@@ -34,25 +34,51 @@ func (s *surfaces) sample(im *image, r *eu.ImageRequest) error {
 			m.offsets[i] = int32(control<<(20+4*i)) >> 28
 		}
 	}
-	switch op := r.SamplerOp; {
+	rows, floats, known := coordinateRows(s.gen, r.SamplerOp)
+	outside, how := im.black, filtering{}
+	for i := range rows {
+		if i > im.dimensions || i == im.dimensions && im.size[i] <= 1 {
+			rows[i] = absent
+		}
+	}
+	switch {
 	case im.format == nil:
-	case op == isa.SampleResInfo:
+	case r.SamplerOp == isa.SampleResInfo:
 		m.sizes()
-	case op == isa.SampleLoadLZ:
-		m.fetch([3]int{0, 1, 2})
-	case op == isa.SampleLoad:
-		m.fetch(choose(s.gen.Has(device.LevelZeroSampling), [3]int{0, 1, 3}, [3]int{0, 2, 3}))
-	case op == isa.Sample, op == isa.SampleLZ, op == isa.SampleLOD, op == isa.SampleBias:
+	case !known:
+		return fmt.Errorf("sampler operation %d is not modelled", r.SamplerOp)
+	case !floats:
+		m.fetch(rows)
+	default:
 		state, err := s.samplers.get(table+uint64(r.Sampler)*uint64(command.Sampler.Size(s.gen)), s.parseSampler)
 		if err != nil {
 			return fmt.Errorf("sampler %d: %w", r.Sampler, err)
 		}
-		m.filter(state, s.border(state, im.format), choose(op == isa.SampleLOD || op == isa.SampleBias, 1, 0))
-	default:
-		return fmt.Errorf("sampler operation %d is not modelled", op)
+		outside, how = s.border(state, im.format), state.filtering
+		m.filter(state, outside, rows)
 	}
 	reply(r, m.mask, channels, &m.colors, im.format)
+	if r.Site != nil && known && im.format != nil && m.offsets == [3]int32{} {
+		p := newRecipe(im, r, rows)
+		p.reply, p.outside, p.filters, p.filtering = replyRows(r, channels), outside, floats, how
+		s.routines.offer(p, im, r)
+	}
 	return s.noteAccess(im, r)
+}
+
+// coordinateRows returns the rows of the payload in which an operation that reads pixels has its coordinates.
+func coordinateRows(gen device.Gen, op isa.SamplerOp) (rows [3]int, floats, known bool) {
+	switch op {
+	case isa.SampleLoadLZ:
+		return [3]int{0, 1, 2}, false, true
+	case isa.SampleLoad:
+		return choose(gen.Has(device.LevelZeroSampling), [3]int{0, 1, 3}, [3]int{0, 2, 3}), false, true
+	case isa.Sample, isa.SampleLZ:
+		return [3]int{0, 1, 2}, true, true
+	case isa.SampleLOD, isa.SampleBias:
+		return [3]int{1, 2, 3}, true, true
+	}
+	return rows, false, false
 }
 
 // A sampling is one sampler message at work.
@@ -100,7 +126,7 @@ func (m *sampling) sizes() {
 func (m *sampling) fetch(rows [3]int) {
 	var at [3]row
 	for i := range at {
-		if i < m.dimensions || i == m.dimensions && m.size[i] > 1 {
+		if rows[i] != absent {
 			m.argument(rows[i], &at[i])
 			for lane := range at[i] {
 				at[i][lane] += m.offsets[i]
@@ -111,28 +137,36 @@ func (m *sampling) fetch(rows [3]int) {
 	m.applySelects(&m.colors)
 }
 
-// reply stores the wanted channels in consecutive rows, as far as the reply has
-// room. The sampler's SIMD8 reply keeps their places if it has room for all four.
-func reply(r *eu.ImageRequest, mask uint32, channels uint8, colors *surface.Rows, format *surface.Format) {
+// replyRows returns where the reply has each channel. The wanted ones take consecutive rows, as far
+// as it has room. The sampler's SIMD8 reply keeps their places if it has room for all four.
+func replyRows(r *eu.ImageRequest, channels uint8) (rows [4]int) {
 	rowSize := choose(r.HalfOut, isa.RegBytes, 4*int(r.SIMD))
 	keepPlaces := r.Kind == isa.MsgSample && r.SIMD == 8 && len(r.Reply) >= 4*rowSize
-	rest := r.Reply
-	for i := 0; i < len(colors) && len(rest) >= rowSize; i++ {
+	at := 0
+	for i := range rows {
 		wanted := channels>>i&1 != 0
+		rows[i] = choose(wanted && at+rowSize <= len(r.Reply), at, absent)
+		if wanted || keepPlaces {
+			at += rowSize
+		}
+	}
+	return rows
+}
+
+// reply stores the wanted channels of the lanes in mask.
+func reply(r *eu.ImageRequest, mask uint32, channels uint8, colors *surface.Rows, format *surface.Format) {
+	for i, at := range replyRows(r, channels) {
 		switch {
-		case !wanted:
+		case at == absent:
 		case r.HalfOut:
-			storeHalves(rest, &colors[i], mask, format == nil || format.Type.IsInteger())
+			storeHalves(r.Reply[at:], &colors[i], mask, format == nil || format.Type.IsInteger())
 		case mask == 1<<r.SIMD-1:
-			copy(rest[:rowSize], bytesOf(&colors[i]))
+			copy(r.Reply[at:][:4*r.SIMD], bytesOf(&colors[i]))
 		default:
 			for lanes := mask; lanes != 0; lanes &= lanes - 1 {
 				lane := bits.TrailingZeros32(lanes) % surface.Lanes
-				binary.LittleEndian.PutUint32(rest[4*lane:4*lane+4], colors[i][lane])
+				binary.LittleEndian.PutUint32(r.Reply[at+4*lane:], colors[i][lane])
 			}
-		}
-		if wanted || keepPlaces {
-			rest = rest[rowSize:]
 		}
 	}
 }

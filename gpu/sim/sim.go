@@ -71,6 +71,8 @@ type chip struct {
 	booted  time.Time
 	clock   *timing.Clock // nil unless the run is timed
 
+	routines routines
+
 	mu          sync.Mutex
 	lastID      uint32 // of handles, contexts, address spaces and sync objects alike
 	mappings    map[*byte]*object

@@ -16,11 +16,12 @@ import (
 
 // surfaces is the binding and sampler tables of one dispatch. It implements eu.Surfaces.
 type surfaces struct {
-	gen     device.Gen
-	strict  bool
-	swizzle int
-	memory  *eu.Memory
-	hazards *hazards
+	gen      device.Gen
+	strict   bool
+	swizzle  int
+	memory   *eu.Memory
+	hazards  *hazards
+	routines *routines
 
 	surfaceHeap, dynamicHeap   heap
 	bindingTable, samplerTable uint64

@@ -60,9 +60,15 @@ func (s *surfaces) typed(im *image, r *eu.ImageRequest) error {
 	}
 	const lanes = 8
 	_, body := split(r)
+	coordinates, channels := typedRows(im, r)
+	if r.Site != nil {
+		s.routines.offer(typedRecipe(im, r), im, r)
+	}
 	var at [3]row
-	for i := range min(int(r.Params), im.dimensions+1, 3) {
-		copy(bytesOf(&at[i]), registerOf(body, i))
+	for i, from := range coordinates {
+		if from != absent {
+			copy(bytesOf(&at[i]), registerOf(body, from))
+		}
 	}
 	var colors surface.Rows
 	mask := r.Mask & (1<<lanes - 1)
@@ -71,10 +77,9 @@ func (s *surfaces) typed(im *image, r *eu.ImageRequest) error {
 		reply(r, mask, r.Channels, &colors, nil)
 		return nil
 	}
-	for i, from := 0, int(r.Params); i < len(colors); i++ {
-		if r.Channels>>i&1 != 0 {
+	for i, from := range channels {
+		if from != absent {
 			copy(bytesOf(&colors[i]), registerOf(body, from))
-			from++
 		}
 	}
 	var offsets [surface.Lanes]int
@@ -92,6 +97,28 @@ func (s *surfaces) typed(im *image, r *eu.ImageRequest) error {
 	im.format.Scatter(im.data, offsets[:n], &colors)
 	im.touch(r.Touched, offsets[:n], 1<<n-1)
 	return s.noteAccess(im, r)
+}
+
+// typedRows returns the rows of the payload that hold each coordinate, and each channel of a write.
+func typedRows(im *image, r *eu.ImageRequest) (coordinates [3]int, channels [4]int) {
+	for i := range coordinates {
+		coordinates[i] = choose(i < int(r.Params) && i <= im.dimensions, i, absent)
+	}
+	for i := range channels {
+		before := bits.OnesCount8(r.Channels & (1<<i - 1))
+		channels[i] = choose(r.Write && r.Channels>>i&1 != 0, int(r.Params)+before, absent)
+	}
+	return coordinates, channels
+}
+
+func typedRecipe(im *image, r *eu.ImageRequest) *recipe {
+	coordinates, channels := typedRows(im, r)
+	p := newRecipe(im, r, coordinates)
+	p.write, p.reply, p.selects = r.Write, replyRows(r, r.Channels), unselected
+	for i, row := range channels {
+		p.colors[i] = rowAt(r, row)
+	}
+	return p
 }
 
 // typedReadable reports whether the data port can convert a format as it reads.

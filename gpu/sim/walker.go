@@ -82,7 +82,7 @@ func (s *streamer) spawn(p command.Packet) error {
 		w.ScratchBytes = int(command.ScratchBytes(gen, vfe.Get(command.VFEScratchSize)))
 	}
 	w.surfaces = surfaces{
-		gen: gen, strict: s.options.Strict, swizzle: s.swizzle(), memory: s.memory, hazards: &s.hazards,
+		gen: gen, strict: s.options.Strict, swizzle: s.swizzle(), memory: s.memory, hazards: &s.hazards, routines: &s.routines,
 		surfaceHeap: s.heaps[command.SurfaceHeap], dynamicHeap: s.heaps[command.DynamicHeap],
 		bindingTable: uint64(w.BindingTable), samplerTable: uint64(w.SamplerState),
 	}

@@ -54,16 +54,28 @@ func (t Type) Size() int {
 // IsInteger reports whether kernels see the type's values as integers.
 func (t Type) IsInteger() bool { return Int8 <= t && t <= Uint32 }
 
+// Range returns the least and the greatest integer that a channel of 8 or 16 bits stores.
+func (t Type) Range() (least, most int) {
+	values := 1 << (8 * min(t.Size(), 2))
+	if t == Snorm8 || t == Snorm16 || t == Int8 || t == Int16 {
+		return -values / 2, values/2 - 1
+	}
+	return 0, values - 1
+}
+
+// IsGamma reports whether the order stores its colours in sRGB.
+func (o Order) IsGamma() bool { return o == SRGBA || o == SBGRA }
+
 // Components has a bit for each of red, green, blue and alpha that a pixel keeps.
 func (o Order) Components() (kept uint8) {
-	for _, component := range o.stored() {
+	for _, component := range o.Stored() {
 		kept |= 1 << component
 	}
 	return kept
 }
 
-// stored lists which of red, green, blue and alpha each channel in memory is.
-func (o Order) stored() []uint8 {
+// Stored lists which of red, green, blue and alpha each channel in memory is.
+func (o Order) Stored() []uint8 {
 	switch o {
 	case A:
 		return []uint8{3}
@@ -150,4 +162,4 @@ func ByCode(code uint16) *Format {
 }
 
 // Size returns the bytes of one pixel.
-func (f *Format) Size() int { return len(f.Order.stored()) * f.Type.Size() }
+func (f *Format) Size() int { return len(f.Order.Stored()) * f.Type.Size() }

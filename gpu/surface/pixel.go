@@ -30,7 +30,7 @@ func (f *Format) One() uint32 {
 }
 
 func (f *Format) isGamma(channel uint8) bool {
-	return (f.Order == SRGBA || f.Order == SBGRA) && channel != 3
+	return f.Order.IsGamma() && channel != 3
 }
 
 // Decode returns the colour of the pixel that memory starts with.
@@ -87,7 +87,7 @@ func (f *Format) Gather(memory []byte, offsets []int, to *Rows) {
 		gatherQuads(memory, offsets, to)
 		return
 	}
-	for i, channel := range f.Order.stored() {
+	for i, channel := range f.Order.Stored() {
 		row, from := to[channel][:len(offsets)], memory[i*size:]
 		switch size {
 		case 1:
@@ -122,7 +122,7 @@ func gatherQuads(memory []byte, offsets []int, to *Rows) {
 // rounds to nearest even, as OpenCL's write_image does.
 func (f *Format) Scatter(memory []byte, offsets []int, from *Rows) {
 	size := f.Type.Size()
-	for i, channel := range f.Order.stored() {
+	for i, channel := range f.Order.Stored() {
 		row, to := from[channel][:len(offsets)], memory[i*size:]
 		if f.isGamma(channel) {
 			for lane, value := range row {
@@ -206,24 +206,21 @@ func (t Type) decode(stored uint32) uint32 {
 
 // encode converts values, in place, to what a channel stores.
 func (t Type) encode(row []uint32) {
-	unsignedMax := uint32(1<<(8*t.Size()) - 1)
-	signedMax := int32(unsignedMax >> 1)
+	least, most := t.Range()
 	switch t {
-	case Unorm8, Unorm16:
-		normalize(row, 0, float32(unsignedMax))
-	case Snorm8, Snorm16:
-		normalize(row, -1, float32(signedMax))
+	case Unorm8, Unorm16, Snorm8, Snorm16:
+		normalize(row, float32(max(least, -1)), float32(most))
 	case Half:
 		for i, value := range row {
 			row[i] = uint32(float16.Fromfloat32(math.Float32frombits(value)).Bits())
 		}
 	case Int8, Int16:
 		for i, value := range row {
-			row[i] = uint32(min(max(int32(value), -signedMax-1), signedMax))
+			row[i] = uint32(min(max(int32(value), int32(least)), int32(most)))
 		}
 	case Uint8, Uint16:
 		for i, value := range row {
-			row[i] = min(value, unsignedMax)
+			row[i] = min(value, uint32(most))
 		}
 	}
 }

@@ -76,6 +76,14 @@ type Dispatch struct {
 	StatelessCaching, CodeCaching timing.Caching
 }
 
+// channelsOf returns the channels that a group's thread is dispatched with.
+func (d *Dispatch) channelsOf(thread int) uint32 {
+	if thread == len(d.Payloads)-1 {
+		return lowBits(d.SIMD) & d.RightMask
+	}
+	return lowBits(d.SIMD)
+}
+
 // Surfaces gives meaning to binding table indices. Workers call it concurrently.
 type Surfaces interface {
 	// Buffer returns the extent of the buffer surface at an index, with size 0
@@ -98,6 +106,11 @@ type ImageRequest struct {
 	Reply []byte
 	// Touched, in timed mode, must hear of the memory that the message reaches.
 	Touched *Touched
+
+	// Site, if not nil, asks for a Routine that serves the instruction from now on. Pixels is what that is to be given.
+	Site    *Site
+	Routine *Routine
+	Pixels  *byte
 }
 
 // Stats counts the work of a dispatch.

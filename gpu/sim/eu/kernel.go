@@ -21,6 +21,8 @@ type kernel struct {
 	sites    int    // data port messages
 	probed   bool   // it is checked code
 
+	overwritten []stretch // in strict mode
+
 	// These are for timed mode.
 	plans     plans
 	chunkEnds []int32
@@ -77,6 +79,9 @@ func decodeKernel(heap []byte, config *Config) *kernel {
 	}
 	k.ops[count] = op{offset: int32(offset), slot: noSlot, exec: (*worker).refuse, err: errOffTheEnd}
 	k.link(config)
+	if config.Strict {
+		k.overwritten = overwritten(k.ops)
+	}
 	if config.Timing {
 		k.plans, k.chunkEnds = make(plans, len(k.ops)), findChunkEnds(k.ops)
 	}

@@ -12,16 +12,18 @@ type variant struct {
 	// whole is the mask of a thread with all its channels, or 0 if the dispatch has partial threads.
 	whole   uint32
 	barrier bool
+	// spoilsLocal is set if each group must find garbage in local memory.
+	spoilsLocal bool
 	// imageBytes is the size of each thread's entry in worker.images, or 0 if threads cannot chain.
 	imageBytes int
 }
 
 func variantOf(d *Dispatch, config *Config) variant {
-	v := variant{control: d.Control, barrier: d.Barrier}
+	v := variant{control: d.Control, barrier: d.Barrier, spoilsLocal: config.Strict && d.LocalBytes > 0}
 	if whole := lowBits(d.SIMD); d.RightMask&whole == whole {
 		v.whole = whole
 	}
-	if v.whole != 0 && !config.Strict && !config.Timing {
+	if !config.Timing {
 		for _, payload := range d.Payloads {
 			v.imageBytes = max(v.imageBytes, (isa.RegBytes+len(payload)+vectorBytes-1)&^(vectorBytes-1))
 		}
@@ -73,7 +75,12 @@ func (w *worker) goNative() {
 	}
 	w.images = resize(w.images, len(w.launch.Payloads)*v.imageBytes)
 	for i, payload := range w.launch.Payloads {
-		copy(w.images[i*v.imageBytes+isa.RegBytes:], payload)
+		image := w.images[i*v.imageBytes:][:v.imageBytes]
+		if w.config.Strict {
+			fillWithGarbage(image)
+		}
+		le.PutUint32(image, w.launch.channelsOf(i))
+		copy(image[isa.RegBytes:], payload)
 	}
 }
 

@@ -2,7 +2,7 @@
 
 // func jumpToNative(code, target *byte, w *worker, t *thread, constants *byte)
 //
-// The generated code uses no stack, and returns to this function's caller.
+// The generated code uses the stack only for the return address of a Routine, and returns to this function's caller.
 TEXT ·jumpToNative(SB), NOSPLIT|NOFRAME, $0-40
 	MOVQ code+0(FP), AX
 	MOVQ target+8(FP), CX

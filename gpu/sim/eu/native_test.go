@@ -125,6 +125,9 @@ func compareTiers(t *testing.T, seed uint64) {
 		require.NoError(t, err, listing)
 		regs := r.thread().regs
 		clear(regs[nullAt:addressAt])
+		if g.strict {
+			requireGarbageKept(t, r, regs[:], listing)
+		}
 		got := slices.Concat(regs[:], r.data, r.machine.idle[0].local, r.scratch[:rigScratch])
 		if level == noVectors {
 			want, wantStats, wantLaunch = got, stats, r.Timed
@@ -141,4 +144,14 @@ func compareTiers(t *testing.T, seed uint64) {
 			require.EqualExportedValues(t, wantLaunch, r.Timed, listing)
 		}
 	}
+}
+
+// requireGarbageKept checks that a thread's registers, with those that the kernel overwrites filled again, are a fresh thread's.
+func requireGarbageKept(t *testing.T, r *rig, regs []byte, listing string) {
+	got := slices.Clone(regs)
+	given := []stretch{{0, isa.RegBytes + len(r.Payloads[0])}, {nullAt, addressAt}, {controlAt, accAt}}
+	for _, s := range slices.Concat(given, r.machine.kernels[0].overwritten) {
+		copy(got[s.start:s.end], garbage()[s.start:])
+	}
+	require.Equal(t, garbage(), got, listing)
 }

@@ -137,9 +137,11 @@ func (w *worker) image(t *thread, o *op, m *message, mask uint32, payload, reply
 	if w.config.Timing {
 		w.request.Touched = &w.touched
 	}
+	w.askForRoutine(o)
 	if err := w.launch.Surfaces.Image(&w.request); err != nil {
 		w.fail(t, o, bits.TrailingZeros32(mask)%maxChannels, err)
 	}
+	w.keepRoutine(o)
 }
 
 func (w *worker) signalBarrier(t *thread, o *op, id uint32) {

@@ -155,7 +155,7 @@ func (c *translator) endThread() {
 	}
 	unless(x86.Compare.Wide(), instructionsReg, workerTurnEnd, x86.NotBelow)
 	c.Int(x86.Load, x86.AX, x86.R(activeReg))
-	c.IntImm(x86.XorImm, x86.R(x86.AX), c.variant.whole)
+	c.Int(x86.Xor, x86.AX, threadEnabled)
 	c.Int(x86.Or, x86.AX, threadSignalled)
 	c.Int(x86.Or, x86.AX, threadNotifications)
 	unless(x86.Or, x86.AX, workerLive.Plus(sliceLength), x86.NotZero)
@@ -163,6 +163,9 @@ func (c *translator) endThread() {
 	c.Int(x86.Load, x86.AX, workerStarted)
 	c.Int(x86.Compare, x86.AX, workerThreadCount)
 	c.JumpIf(x86.Below, start)
+	if c.variant.spoilsLocal {
+		c.Jump(leave)
+	}
 	c.set(x86.AX, 0)
 	unless(x86.Compare, x86.AX, workerGroupsAhead, x86.Zero)
 	c.IntImm(x86.SubImm, workerGroupsAhead, 1)
@@ -175,6 +178,17 @@ func (c *translator) endThread() {
 	c.Int(x86.Add.Wide(), x86.CX, workerImages)
 	c.IntImm(x86.AddImm, x86.R(x86.AX), 1)
 	c.Int(x86.Store, x86.AX, workerStarted)
+	if c.config.Strict {
+		c.spoil()
+		c.Int(x86.Load.Wide(), flagsReg, state(flagAt))
+	}
+	if c.variant.whole == 0 {
+		c.Int(x86.Load, activeReg, x86.At(x86.CX, 0))
+		c.activeChanged()
+		for _, mask := range []x86.Operand{threadEnabled, state(stateAt + 8), state(stateAt + 12)} {
+			c.Int(x86.Store, activeReg, mask)
+		}
+	}
 	for at := isa.RegBytes; at < c.variant.imageBytes; at += isa.RegBytes {
 		c.loadInto(spareVec, x86.At(x86.CX, at), isa.RegBytes)
 		c.storeFrom(spareVec, state(at), isa.RegBytes)

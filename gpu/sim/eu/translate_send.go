@@ -42,6 +42,8 @@ func (c *translator) send(o *op) {
 		c.block(o, m)
 	case isa.MsgUntyped, isa.MsgBytes, isa.MsgScattered, isa.MsgAtomic:
 		c.scattered(o, m)
+	case isa.MsgSample, isa.MsgTyped:
+		c.image(o, m)
 	default:
 		c.refuseUnless(false)
 	}

@@ -14,6 +14,7 @@ var (
 	threadFramePointer  = x86.At(threadReg, int(unsafe.Offsetof(thread{}.framePointer)))
 	threadPC            = x86.At(threadReg, int(unsafe.Offsetof(thread{}.pc)))
 	threadActive        = x86.At(threadReg, int(unsafe.Offsetof(thread{}.active)))
+	threadEnabled       = x86.At(threadReg, int(unsafe.Offsetof(thread{}.enabled)))
 	threadParked        = x86.At(threadReg, int(unsafe.Offsetof(thread{}.parked)))
 	threadSignalled     = x86.At(threadReg, int(unsafe.Offsetof(thread{}.signalled)))
 	threadNotifications = x86.At(threadReg, int(unsafe.Offsetof(thread{}.notifications)))
@@ -31,6 +32,7 @@ var (
 	workerMessages     = x86.At(workerReg, int(unsafe.Offsetof(worker{}.messages)))
 	workerTurnEnd      = x86.At(workerReg, int(unsafe.Offsetof(worker{}.turnEnd)))
 	workerWindows      = x86.At(workerReg, int(unsafe.Offsetof(worker{}.windows)))
+	workerShortcuts    = x86.At(workerReg, int(unsafe.Offsetof(worker{}.shortcuts)))
 	workerStatus       = x86.At(workerReg, int(unsafe.Offsetof(worker{}.status)))
 	workerArrived      = x86.At(workerReg, int(unsafe.Offsetof(worker{}.arrived)))
 	workerTurnAt       = x86.At(workerReg, int(unsafe.Offsetof(worker{}.turnAt)))
@@ -64,5 +66,18 @@ func windowOf(o *op) windowFields {
 	return windowFields{
 		field(unsafe.Offsetof(window{}.start)), field(unsafe.Offsetof(window{}.host)),
 		field(unsafe.Offsetof(window{}.count)), field(unsafe.Offsetof(window{}.near)),
+	}
+}
+
+// shortcutFields locates the shortcut of one message.
+type shortcutFields struct{ code, constants, pixels, control x86.Operand }
+
+func shortcutOf(o *op, shortcuts x86.Reg) shortcutFields {
+	field := func(offset uintptr) x86.Operand {
+		return x86.At(shortcuts, int(uintptr(o.site)*unsafe.Sizeof(shortcut{})+offset))
+	}
+	return shortcutFields{
+		field(unsafe.Offsetof(shortcut{}.code)), field(unsafe.Offsetof(shortcut{}.constants)),
+		field(unsafe.Offsetof(shortcut{}.pixels)), field(unsafe.Offsetof(shortcut{}.control)),
 	}
 }

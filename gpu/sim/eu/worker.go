@@ -3,8 +3,6 @@ package eu
 import (
 	"errors"
 	"math/bits"
-	"math/rand/v2"
-	"sync"
 
 	"clhost/abi/probe"
 	"clhost/gpu/isa"
@@ -38,8 +36,9 @@ type worker struct {
 	instructions, messages uint64
 	turnEnd                uint64
 	windows                []window
+	shortcuts              []shortcut
 	r0                     [isa.RegBytes]byte // of the current group, but for r0.5
-	images                 []byte             // each thread's first registers
+	images                 []byte             // each thread's first registers, with its channels in place of r0
 	started, threadCount   int32              // in the current group
 	groupsAhead            uint32             // claimed groups that follow it in its row
 	live                   []*thread          // started, but not ended
@@ -63,6 +62,7 @@ type worker struct {
 
 	threads []*thread // all that this worker owns
 	free    []*thread
+	spoiled int // how many have had all their registers filled, in strict mode
 	local   []byte
 	buffers map[uint8]*buffer
 
@@ -100,7 +100,7 @@ func resize[T any](s []T, n int) []T { return append(s[:0], make([]T, n)...) }
 func (w *worker) begin(l *launch, index int) {
 	w.launch, w.kernel, w.index, w.recruited = l, l.kernel, index, index > 0
 	w.instructions, w.messages, w.credited, w.turnEnd, w.err = 0, 0, 0, firstTurn, nil
-	w.windows = resize(w.windows, l.kernel.sites)
+	w.windows, w.shortcuts = resize(w.windows, l.kernel.sites), resize(w.shortcuts, l.kernel.sites)
 	w.local = resize(w.local, l.LocalBytes+localSlack)[:l.LocalBytes]
 	if w.config.Timing {
 		w.sites = resize(w.sites, l.kernel.sites)
@@ -114,7 +114,7 @@ func (w *worker) begin(l *launch, index int) {
 			w.threads = append(w.threads, &slab[i])
 		}
 	}
-	w.free, w.live = w.free[:0], w.live[:0]
+	w.free, w.live, w.spoiled = w.free[:0], w.live[:0], 0
 	for i := len(l.Payloads) - 1; i >= 0; i-- {
 		t := w.threads[i]
 		t.parked = resize(t.parked, l.kernel.slots)
@@ -133,6 +133,7 @@ func (w *worker) begin(l *launch, index int) {
 func (w *worker) end() {
 	w.credit()
 	clear(w.windows)
+	clear(w.shortcuts)
 	clear(w.buffers)
 	w.launch, w.kernel, w.native, w.profile, w.access = nil, nil, nil, nil, access{}
 }
@@ -276,18 +277,6 @@ func (w *worker) round() bool {
 	return true
 }
 
-var garbage = sync.OnceValue(func() []byte {
-	b := make([]byte, stateBytes)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(b) // it cannot fail
-	return b
-})
-
-func fillWithGarbage(b []byte) {
-	for len(b) > 0 {
-		b = b[copy(b, garbage()):]
-	}
-}
-
 // identify gives a thread its id, and the scratch space that goes with that.
 func (w *worker) identify(t *thread, id int) {
 	t.id = id
@@ -308,15 +297,12 @@ func (w *worker) start() *thread {
 		w.startClock(t)
 	}
 	if w.config.Strict {
-		fillWithGarbage(t.regs[:])
+		w.spoil(t)
 	}
 	*(*[isa.RegBytes]byte)(t.regs[:]) = w.r0
 	t.setDword(r0Scratch, t.scratchWord)
 	copy(t.regs[isa.RegBytes:], l.Payloads[index])
-	t.enabled = lowBits(l.SIMD)
-	if index == len(l.Payloads)-1 {
-		t.enabled &= l.RightMask
-	}
+	t.enabled = l.channelsOf(index)
 	t.pc, t.active, t.signalled, t.notifications = 0, t.enabled, 0, 0
 	t.setDword(controlAt, l.Control)
 	le.PutUint64(t.regs[stateAt:], uint64(t.id%8|t.id/8<<8))

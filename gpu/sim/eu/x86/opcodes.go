@@ -34,6 +34,7 @@ var (
 
 	Not    = Op{0, 0, 0, 0xf7, 2}
 	Negate = Op{0, 0, 0, 0xf7, 3}
+	Call   = Op{0, 0, 0, 0xff, 2}
 	JumpTo = Op{0, 0, 0, 0xff, 4}
 
 	StoreImm   = Op{0, 0, 0, 0xc7, 0}
