@@ -4,28 +4,26 @@ import (
 	"io/fs"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 )
 
-// ctsPrograms are the programs that apply, without "test_", and their arguments. Most of those shorten the run.
+// ctsPrograms are the programs that apply, without "test_", and their arguments.
 var ctsPrograms = []string{
 	"computeinfo", "api", "buffers", "events", "profiling", "mem_host_flags", "multiples",
 	"non_uniform_work_group all", // it drops its first argument, and without one runs nothing
 	"svm", "device_timer", "cl_khr_command_buffer", "cl_khr_external_memory_dma_buf",
-	"thread_dimensions quick_1d_explicit_local quick_2d_explicit_local quick_1d_implicit_local quick_2d_implicit_local",
-	"thread_dimensions -n 128 quick_3d_explicit_local quick_3d_implicit_local",
-	"allocations single 1% all", "allocations multiple 1% all",
+	"thread_dimensions", "allocations single all", "allocations multiple all",
 
 	"cl_get_info", "cl_read_write_images", "cl_copy_images", "cl_fill_images", "kernel_image_methods", "samplerless_reads",
-	"image_streams 1D", "image_streams 1Darray", "image_streams 2D", "image_streams 2Darray", "image_streams 3D",
+	"image_streams",
 
 	"basic", "compiler", "integer_ops", "commonfns", "geometrics", "relationals", "select",
-	"vectors", "contractions", "printf", "atomics", "generic_address_space", "workgroups", "subgroups", "spirv_new",
-	"bruteforce -[1024]", "conversions -[4096]", "half -[4096]", "c11_atomics -internalIterations 100",
+	"vectors", "contractions", "printf", "atomics", "generic_address_space", "workgroups", "subgroups", ctsShuffles, "spirv_new",
+	"bruteforce", "conversions", "half", "c11_atomics",
 }
 
-var testName = regexp.MustCompile(`^\d?[A-Za-z]`)
+// These store values that OpenCL leaves undefined. Strict mode stops them, so they run again without it.
+const ctsShuffles = "subgroups subgroup_functions_shuffle subgroup_functions_shuffle_relative subgroup_functions_rotate"
 
 // The harness ends each test with its name and one of these, not always on a new line.
 var harnessResult = regexp.MustCompile(`(?m)(\w+) (passed|FAILED|test not supported|test currently not implemented)$`)
@@ -44,9 +42,8 @@ func ctsJobs() (jobs []job) {
 	for _, line := range ctsPrograms {
 		words := strings.Fields(line)
 		program, name := words[0], "all"
-		// A job is named for its first argument that is no option.
-		if i := slices.IndexFunc(words[1:], testName.MatchString); i >= 0 {
-			name = words[1+i]
+		if len(words) > 1 {
+			name = words[1]
 		}
 		jobs = append(jobs, job{"cts-" + program, name, func(s *session) verdicts {
 			words[0] = paths["test_"+program]
@@ -55,6 +52,9 @@ func ctsJobs() (jobs []job) {
 				return whole(false)
 			}
 			s.dir, s.environment = filepath.Dir(words[0]), append(s.environment, "CL_WIMPY_MODE=1")
+			if line == ctsShuffles {
+				s.environment = append(s.environment, "CLHOST_STRICT=")
+			}
 			return harnessVerdicts(s.run(words...))
 		}})
 	}
