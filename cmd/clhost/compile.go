@@ -200,7 +200,22 @@ func (f *compileFlags) compile(ctx context.Context, b *builder.Builder, job comp
 		_, err = os.Stdout.Write(output)
 		return log, err
 	}
-	return log, os.WriteFile(job.output, output, 0o666)
+	return log, overwrite(job.output, output)
+}
+
+// overwrite is os.WriteFile, but for cutting the file last. When a file is emptied first, ext4
+// starts writing it to disk as it is closed, and the next build to replace it waits for that.
+func overwrite(name string, content []byte) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o666)
+	if err != nil {
+		return err
+	}
+	written, writeErr := file.Write(content)
+	info, err := file.Stat()
+	if err == nil && info.Mode().IsRegular() && info.Size() > int64(written) {
+		err = file.Truncate(int64(written))
+	}
+	return cmp.Or(writeErr, err, file.Close())
 }
 
 func readInput(name string) ([]byte, error) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 )
 
 func newStore(t *testing.T, maxBytes int64) *Store {
@@ -42,6 +43,34 @@ func TestDamageIsAMiss(t *testing.T) {
 	other, _ := s.path(Key{2})
 	require.NoError(t, os.Rename(path, other))
 	assert.False(t, has(s, Key{2}))
+}
+
+func TestMappedBlobsArePrivateAndChecked(t *testing.T) {
+	s := newStore(t, 1<<20)
+	blob := bytes.Repeat([]byte{7}, 2*os.Getpagesize())
+	pages, err := unix.Mmap(-1, 0, len(blob), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, unix.Munmap(pages)) })
+	mapped := func() bool {
+		intact, err := s.MapOver(Key{1}, pages)
+		require.NoError(t, err)
+		assert.Equal(t, intact, bytes.Equal(blob, pages))
+		clear(pages)
+		return intact
+	}
+	assert.False(t, mapped())
+	s.Put(Key{1}, blob[1:])
+	assert.False(t, mapped(), "another size")
+	s.Put(Key{1}, blob)
+	assert.True(t, mapped())
+	assert.True(t, mapped(), "a write does not reach the file")
+
+	path, _ := s.path(Key{1})
+	content, err := os.ReadFile(path)
+	require.NoError(t, err)
+	content[100]++
+	require.NoError(t, os.WriteFile(path, content, 0o600))
+	assert.False(t, mapped())
 }
 
 func TestOldestGoFirst(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
+	"hash/crc32"
 	"io"
 	"os"
 	"reflect"
@@ -69,7 +70,7 @@ func (c *codeCache) Get(frameKey cache.Key) (io.ReadCloser, bool, error) {
 	if err != nil {
 		return nil, false, err
 	}
-	entry = outlineEntry(entry, c.start)
+	entry = padded(outlineEntry(entry, c.start))
 	start, end := codeExtent(entry)
 	c.store.Put(codeKey, entry[start:end])
 	c.store.Put(frameKey, slices.Concat(entry[:start], entry[end:]))
@@ -101,6 +102,16 @@ func outlineEntry(entry []byte, function int) []byte {
 	start, end := functionList(entry)
 	offset := func(function int) []byte { return entry[start+countBytes+offsetBytes*function:][:offsetBytes] }
 	return slices.Concat(entry[:start], binary.LittleEndian.AppendUint32(nil, 2), offset(0), offset(function), entry[end:])
+}
+
+// padded makes the code a whole number of huge pages. The kernel then aligns its
+// mapping, and where the file system allows, maps the file with huge pages too.
+func padded(entry []byte) []byte {
+	start, end := codeExtent(entry)
+	code := slices.Concat(entry[start:end], make([]byte, wholeHugePages(end-start)-(end-start)))
+	size := binary.LittleEndian.AppendUint64(nil, uint64(len(code)))
+	checksum := binary.LittleEndian.AppendUint32(nil, crc32.Checksum(code, crc32.MakeTable(crc32.Castagnoli)))
+	return slices.Concat(entry[:start-len(size)], size, code, checksum, entry[end+len(checksum):])
 }
 
 // codeFile fills wazero's fresh mapping for the code by mapping the file over

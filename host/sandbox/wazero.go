@@ -3,7 +3,6 @@ package sandbox
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"sync/atomic"
 
 	"github.com/tetratelabs/wazero"
@@ -23,7 +22,7 @@ import (
 // the real module, and the allocator fills in the data.
 type wazeroEngine struct {
 	guest    *Guest
-	segments []wasm.Segment
+	snapshot *snapshot
 	// leastBytes and mostBytes bound the guest's memory.
 	leastBytes, mostBytes int
 	// first is the first build's memory, until that takes it.
@@ -74,15 +73,9 @@ func newRuntime(files fileCache, memoryBytes uint64) wazero.Runtime {
 }
 
 func (e *wazeroEngine) loadData(section wasm.Section, store *cache.Store) (err error) {
-	key := sha256.Sum256([]byte("data" + e.guest.ID))
-	data, ok := store.Map(key)
-	if !ok {
-		if data, err = e.guest.read(section); err != nil {
-			return err
-		}
-		store.Put(key, data)
+	if e.snapshot, err = loadSnapshot(e.guest, section, store); err != nil {
+		return err
 	}
-	e.segments = wasm.Segments(data)
 	// Under a cap on address space, the code has yet to take its share.
 	if !isAddressSpaceCapped() {
 		memory, _ := e.newMemory() // without it, the build tries again
@@ -91,19 +84,11 @@ func (e *wazeroEngine) loadData(section wasm.Section, store *cache.Store) (err e
 	return nil
 }
 
-// newMemory gives a memory in the state of the snapshot.
 func (e *wazeroEngine) newMemory() (*linearMemory, error) {
 	if memory := e.first.Swap(nil); memory != nil {
 		return memory, nil
 	}
-	memory, err := reserve(e.leastBytes, e.mostBytes)
-	if err != nil {
-		return nil, err
-	}
-	for _, s := range e.segments {
-		copy(memory.bytes[s.Address:], s.Bytes)
-	}
-	return memory, nil
+	return e.snapshot.newMemory(e.leastBytes, e.mostBytes)
 }
 
 func (e *wazeroEngine) run(system *wasi.System) error {

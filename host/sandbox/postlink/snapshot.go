@@ -69,12 +69,11 @@ func (m *module) startFrom(s *snapshot) error {
 	memories := bytestream.Writer{1, 0} // one memory, without a maximum
 	memories.Uint(uint64((len(s.memory) + probeSlack) / wasm.PageBytes))
 	m.sections[wasm.Memories] = memories
-	m.sections[wasm.Data] = vector(usedRanges(s.memory), func(w *bytestream.Writer, e wasm.Extent) {
-		*w = append(*w, 0, byte(wasm.I32Const))
-		w.Int(e.Offset)
-		*w = append(*w, byte(wasm.End))
-		w.Bytes(s.memory[e.Offset:][:e.Size])
-	})
+	var segments []wasm.Segment
+	for _, e := range usedRanges(s.memory) {
+		segments = append(segments, wasm.Segment{Address: e.Offset, Bytes: s.memory[e.Offset:][:e.Size]})
+	}
+	m.sections[wasm.Data] = wasm.DataSection(segments)
 	return nil
 }
 

@@ -90,6 +90,19 @@ func Segments(data []byte) []Segment {
 	})
 }
 
+// DataSection is the reverse of Segments.
+func DataSection(segments []Segment) []byte {
+	var w bytestream.Writer
+	w.Uint(uint64(len(segments)))
+	for _, s := range segments {
+		w = append(w, 0, byte(I32Const))
+		w.Int(s.Address)
+		w = append(w, byte(End))
+		w.Bytes(s.Bytes)
+	}
+	return w
+}
+
 // AppendSection appends a section with the given content.
 func AppendSection(module []byte, id SectionID, content []byte) []byte {
 	w := bytestream.Writer(append(module, byte(id)))
