@@ -73,7 +73,7 @@ func pictures() []workload {
 }
 
 func numerics() []workload {
-	// hashcat would choose the sizes of its launches by timing, and with vectors of 4 it misses MD5 passwords on Intel's driver.
+	// hashcat would choose the sizes of its launches by timing, and Intel's compiler gets its rotations of vectors wrong.
 	crack := func(name, arguments string) workload {
 		return workload{name: "hashcat/" + name, environment: []string{"XDG_DATA_HOME=."}, command: strings.Fields(
 			"hashcat --force --potfile-disable --hwmon-disable -a 3 -O --backend-vector-width 1 -n 16 -u 32 -T 32 " + arguments)}

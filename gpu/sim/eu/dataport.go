@@ -239,6 +239,8 @@ func (w *worker) scattered(t *thread, o *op, m *message, mask uint32, payload, r
 			}
 			var old uint64
 			switch {
+			case memory == nil && m.Kind == isa.MsgBytes && !m.Write && !w.config.Strict:
+				old = w.bytesBeforeEnd(t, o, c, element, size)
 			case memory == nil:
 			case m.Kind == isa.MsgAtomic:
 				var operands [2]uint64
@@ -257,6 +259,17 @@ func (w *worker) scattered(t *thread, o *op, m *message, mask uint32, payload, r
 		}
 	}
 	w.openWindow(o)
+}
+
+// bytesBeforeEnd serves a byte read that crosses the end of its memory. OpenCV's kernels for
+// Intel's GPUs read an image's last three bytes as four, and count on those three.
+func (w *worker) bytesBeforeEnd(t *thread, o *op, channel int, address uint64, size int) (value uint64) {
+	for i := range uint64(size) {
+		if b := w.reach(t, o, channel, address+i, 1); b != nil {
+			value |= uint64(b[0]) << (8 * i)
+		}
+	}
+	return value
 }
 
 func getBytes(from []byte, size int) uint64 {

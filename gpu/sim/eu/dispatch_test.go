@@ -135,6 +135,19 @@ func TestBufferBoundsGiveZerosAndDropWrites(t *testing.T) {
 	})
 }
 
+func TestByteReadAcrossABuffersEnd(t *testing.T) {
+	for strict, want := range map[bool][]uint32{false: {0x04030201, 0x040302, 0x04, 0}, true: {0x04030201, 0, 0, 0}} {
+		eachTier(t, Config{Strict: strict}, func(t *testing.T, r *rig) {
+			le.PutUint32(r.data[dataBytes-4:], 0x04030201)
+			give(r, []uint32{dataBytes - 4, dataBytes - 3, dataBytes - 1, dataBytes})
+			r.RightMask, r.GroupEnd[0] = 0xf, 2
+			_, err := r.run(t, send(isa.ByteRead(0, 8, 4), 10, 1, isa.NoReg))
+			require.NoError(t, err)
+			assert.Equal(t, want, r.register(10, 4))
+		})
+	}
+}
+
 func TestStrictModeFaults(t *testing.T) {
 	stateless := isa.UntypedRead(isa.SurfaceCoherent, 16, 1)
 	leaveSecondThread := []isa.Inst{testing16(isa.CondGE, ud(1), constant(64)), with(when(isa.Inst{Op: isa.Jmpi, ExecSize: 1, JIP: 4}), isa.NoMask)}
