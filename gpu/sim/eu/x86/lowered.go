@@ -111,7 +111,8 @@ func (l lowerer) move(op Op, f Form, reg, _ Reg, o Operand, _ byte) (pair, bool)
 		old, indices := l.get(R(reg)), l.get(R(o.index))
 		return l.halves(func(d Reg, h int) {
 			l.y(loadVector, d, 0, R(old.half(h)))
-			l.y(op, d, l.expand(t0, k, h), o.Indexed(indices.half(h), int(o.scale)))
+			l.y(loadVector, t1, 0, R(indices.half(h))) // QEMU 7.2 takes indices in ymm4 for none
+			l.y(op, d, l.expand(t0, k, h), o.Indexed(t1, int(o.scale)))
 		}), true
 	}
 	bytes, widens := widenings[op]
