@@ -102,30 +102,62 @@ func (o *op) nextMode(m mode, g device.Gen) mode {
 	return unknownMode
 }
 
-// divergence returns whether channels may be parked elsewhere when each op runs.
-func (k *kernel) divergence() []bool {
-	const unreached = -1
-	// The last op at which channels may be waiting.
-	farthest := slices.Repeat([]int32{unreached}, len(k.ops))
-	farthest[0] = 0
-	k.propagate(func(from, to int32, jumped bool) bool {
-		o, until := &k.ops[from], farthest[from]
-		if until <= from {
-			until = 0
+// parking is where channels may be waiting while an op runs.
+type parking struct {
+	at       []int32 // ops, in order
+	anywhere bool
+}
+
+func (p parking) isEmpty() bool { return len(p.at) == 0 && !p.anywhere }
+
+// with returns a parking that also has some ops.
+func (p parking) with(ops ...int32) parking {
+	const most = 32 // keeps the analyses linear
+	for _, op := range ops {
+		if i, found := slices.BinarySearch(p.at, op); !found {
+			p.at = slices.Insert(slices.Clip(p.at), i, op)
 		}
-		switch {
-		case (o.Op == isa.Call || o.Op == isa.Calla) && jumped:
-			until = int32(len(k.ops))
-		case o.Op.HasJIP() && o.park != noSlot:
-			until = max(until, o.park)
-		}
-		old := farthest[to]
-		farthest[to] = max(old, until)
-		return farthest[to] != old
-	})
-	divergent := make([]bool, len(k.ops))
-	for i, until := range farthest {
-		divergent[i] = until == unreached || int(until) > i
 	}
-	return divergent
+	if p.anywhere || len(p.at) > most {
+		return parking{anywhere: true}
+	}
+	return p
+}
+
+func (p parking) without(op int32) parking {
+	if i, found := slices.BinarySearch(p.at, op); found {
+		p.at = slices.Delete(slices.Clone(p.at), i, i+1)
+	}
+	return p
+}
+
+// parks reports whether an op can make channels wait.
+func (o *op) parks() bool { return o.Op.HasJIP() && o.err == nil && o.park != noSlot }
+
+func (o *op) isCall() bool { return o.Op == isa.Call || o.Op == isa.Calla }
+
+func (o *op) hasComputedTarget() bool {
+	return o.isCall() || o.Op == isa.Ret || o.Src[0].File == isa.GRF
+}
+
+// parkings returns where channels may be waiting at each op. It assumes that a
+// subroutine returns all the channels that call it.
+func (k *kernel) parkings() []parking {
+	waiting, reached := make([]parking, len(k.ops)), make([]bool, len(k.ops))
+	reached[0] = true
+	k.propagate(func(from, to int32, jumped bool) bool {
+		o, p, old := &k.ops[from], waiting[from], waiting[to]
+		if o.parks() {
+			p = p.with(o.park)
+		}
+		p.anywhere = p.anywhere || old.anywhere || o.isCall() && jumped
+		p = p.without(to).with(old.at...)
+		changed := !reached[to] || p.anywhere != old.anywhere || len(p.at) != len(old.at)
+		waiting[to], reached[to] = p, true
+		return changed
+	})
+	for i := range waiting {
+		waiting[i].anywhere = waiting[i].anywhere || !reached[i]
+	}
+	return waiting
 }

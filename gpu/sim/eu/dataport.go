@@ -169,6 +169,8 @@ const undefinedBytes = 0xa5c3e7db
 // cell returns the bytes that a channel has in each row of data.
 func (m *message) cell() int { return max(int(m.Size), 4) }
 
+func (m *message) rowBytes() int { return m.cell() * int(m.SIMD) }
+
 // elements returns a bit for each element after a channel's address that moves.
 func (m *message) elements() uint8 {
 	if m.Kind == isa.MsgUntyped {

@@ -16,16 +16,18 @@ type generator struct {
 	target  isa.Target
 	simd    int
 	strict  bool // it is for strict mode, so has the math unit in place of messages
+	values  int  // how many registers compiled has, if any
 	program []isa.Inst
 }
 
 // Arithmetic stays in a few registers, so that instructions depend on each other.
 const (
-	firstWorking, working = 2, 12
-	spreadReg             = 16 // two
-	addressRegs           = 20 // eight
-	counterReg            = 30
-	laneReg               = 32 // four registers of channel numbers
+	firstWorking, working  = 2, 12
+	spreadReg              = 16 // two
+	addressRegs            = 20 // eight
+	counterReg             = 30
+	laneReg                = 32     // four registers of channel numbers
+	firstValue, mostValues = 40, 36 // pairs, for compiled
 )
 
 func oneOf[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choices))] }
@@ -122,6 +124,43 @@ func (g *generator) arithmetic() {
 		g.instruction(oneOf(g, floatTypes, floatTypes, halfTypes), oneOf(g, floatOps...))
 	} else {
 		g.instruction(intTypes, oneOf(g, intOps...))
+	}
+}
+
+// compiled appends instructions like a compiler's: on whole values, many of which are soon dead, and of which
+// there can be more than the host has registers.
+func (g *generator) compiled() {
+	n := min(g.simd, 16)
+	value := func(half int) isa.Operand {
+		if g.chance(12) {
+			return ud(firstWorking + 2*g.IntN(4))
+		}
+		return ud(firstValue + 2*(g.IntN(g.values)&^(g.simd/32)+half))
+	}
+	for range 1 + g.IntN(g.values) {
+		half := g.IntN(g.simd / n)
+		in := inst(oneOf(g, isa.Mov, isa.Add, isa.Xor, isa.Sel, isa.Cmp, isa.Shr), n, value(half), value(half), value(half))
+		in.ChanOffset, in.Flag, in.Options = uint8(half*n), isa.Flag(2*g.IntN(2)), isa.Switch
+		switch g.IntN(12) {
+		case 0:
+			in.Src[0] = in.Src[0].Plus(4 * g.IntN(8)).WithStride(0)
+		case 1:
+			in.Options |= isa.NoMask
+		case 2, 3:
+			in.Pred, in.Options = isa.PredNormal, in.Options|oneOf(g, 0, isa.PredInv)
+		case 4:
+			upper := g.IntN(n / 8)
+			in.ExecSize, in.ChanOffset = 8, in.ChanOffset+uint8(8*upper)
+			in.Dst, in.Src[0] = in.Dst.Plus(upper*isa.RegBytes), in.Src[0].Plus(upper*isa.RegBytes)
+		case 5:
+			in.Dst, in.Src[0], in.Src[1] = in.Dst.WithType(isa.UW), in.Src[0].WithType(isa.UW), in.Src[1].WithType(isa.UW)
+		}
+		if in.Op == isa.Cmp {
+			in.Cond, in.Dst = oneOf(g, isa.CondLT, isa.CondGE), oneOf(g, isa.Null(in.Dst.Type), in.Dst)
+		}
+		if isa.Validate(g.target, &in) == nil {
+			g.program = append(g.program, in)
+		}
 	}
 }
 
@@ -307,6 +346,8 @@ func (g *generator) block(depth int) {
 			g.macro()
 		case kind == 5:
 			g.program = append(g.program, setControl(g.control()))
+		case kind > 12 && g.values != 0:
+			g.compiled()
 		case kind > 9 || depth == 0:
 			g.arithmetic()
 		case kind == 6:
@@ -364,7 +405,11 @@ func (g *generator) payload() []byte {
 			b = le.AppendUint64(b, v<<32|g.bits()&math.MaxUint32)
 		}
 	}
-	return append(b, bytesOf(counting(40, 1))...)
+	b = append(b, bytesOf(counting(40, 1))...)
+	for g.values != 0 && len(b) < (firstValue+2*g.values)*isa.RegBytes {
+		b = le.AppendUint64(b, g.Uint64())
+	}
+	return b
 }
 
 func randomProgram(seed uint64) *generator {
@@ -373,8 +418,32 @@ func randomProgram(seed uint64) *generator {
 	g.program = []isa.Inst{
 		with(inst(isa.Mov, 2, isa.F00.Operand(isa.UD), ud(firstWorking)), isa.NoMask),
 		with(inst(isa.And, 16, isa.Address(0, isa.UW), isa.Reg(firstWorking+1, isa.UW), isa.Imm(isa.UW, oneOf[uint64](g, 0xf8, 0xf8, 0x3c, 0x3e, 0x5f))), isa.NoMask),
+		with(inst(isa.Mov, 32, isa.Acc(isa.W), isa.Reg(firstWorking, isa.W)), isa.NoMask),
 		with(inst(isa.Mov, 16, isa.Acc(isa.F), isa.Reg(firstWorking+2, isa.F)), isa.NoMask),
 	}
+	g.values = oneOf(g, 0, 0, 0, 4, 8, mostValues)
 	g.block(2)
+	if g.values != 0 {
+		g.block(3)
+	}
 	return g
+}
+
+// keptCells chooses the registers that are compared at the end. Native code may leave the others wrong.
+func (g *generator) keptCells() cells {
+	kept, rarity := everyCell, oneOf(g, 1, 2, 4, 8)
+	drop := func(first, count int) {
+		if !g.chance(rarity) {
+			for cell := range count {
+				kept.remove(first + cell)
+			}
+		}
+	}
+	for at := 0; at < grfBytes; at += isa.RegBytes {
+		drop(at/4, isa.RegBytes/4)
+	}
+	drop(accAt/4, (stateBytes-accAt)/4)
+	drop(firstFlagCell, 32)
+	drop(firstFlagCell+32, 32)
+	return kept
 }

@@ -40,6 +40,7 @@ func newRig(config Config) *rig {
 	}
 	config.HardwareThreads = max(config.HardwareThreads, 16)
 	r := &rig{machine: New(config), data: make([]byte, dataBytes), scratch: make([]byte, config.HardwareThreads*rigScratch), native: !config.Interpret}
+	r.machine.kept = everyCell
 	if config.Timing {
 		d := device.MustLookup("cfl")
 		r.model = timing.New(d, timing.NewClock(d))

@@ -20,6 +20,8 @@ const keptKernels, keptOps = 1024, 1 << 20
 type Machine struct {
 	config Config
 	host   host
+	// kept is the cells that native code leaves right when a thread ends. Only tests look at them.
+	kept cells
 
 	mu      sync.Mutex
 	kernels []*kernel // most recently used first

@@ -54,7 +54,7 @@ func (k *kernel) translated(m *Machine, v variant) *native {
 		if k.natives == nil {
 			k.natives = map[variant]*native{}
 		}
-		n = newTranslator(k, &m.config, v, m.host).translate().install()
+		n = newTranslator(k, m, v).translate().install()
 		k.natives[v] = n
 	}
 	return n

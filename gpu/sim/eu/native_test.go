@@ -22,7 +22,7 @@ func TestNativeAgreesWithInterpreter(t *testing.T) {
 		t.Skip("this host has no native tier")
 	}
 	for seed := range uint64(*randomPrograms) {
-		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) { compareTiers(t, seed) })
+		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) { compareTiers(t, seed, randomProgram(seed)) })
 	}
 }
 
@@ -104,9 +104,9 @@ func TestRegistersAreAligned(t *testing.T) {
 	}
 }
 
-func compareTiers(t *testing.T, seed uint64) {
-	g := randomProgram(seed)
+func compareTiers(t testing.TB, seed uint64, g *generator) {
 	code, payload, control, right := assemble(t, g.target.Gen, g.program...), g.payload(), g.control(), oneOf(g, 0xffffffff, 0xffffffff, g.Uint32())
+	kept := g.keptCells()
 	listing, _ := isa.Disassemble(g.target.Gen, code)
 	var want []byte
 	var wantStats Stats
@@ -115,6 +115,10 @@ func compareTiers(t *testing.T, seed uint64) {
 		// Later threads find the windows open.
 		r := rigAt(level, Config{Target: g.target, Workers: 1, Timing: seed%2 == 1, Profile: seed%4 == 1, Strict: g.strict})
 		r.SIMD, r.Payloads, r.Control, r.RightMask, r.GroupEnd[0] = g.simd, [][]byte{payload, payload}, control, right, 2
+		if g.values != 0 { // the program may outlast a turn, and the tiers' turns end at different places
+			r.Payloads, r.GroupEnd[0] = r.Payloads[:1], 3
+		}
+		r.machine.kept = kept
 		for at := range r.data {
 			r.data[at] = byte(at*7 + at>>8)
 		}
@@ -127,6 +131,11 @@ func compareTiers(t *testing.T, seed uint64) {
 		clear(regs[nullAt:addressAt])
 		if g.strict {
 			requireGarbageKept(t, r, regs[:], listing)
+		}
+		for at := 0; at < stateBytes; at += 4 {
+			if isFollowed(at) && !kept.has(at/4) || at == flagAt && !kept.hasFlags(0, 32) || at == flagAt+4 && !kept.hasFlags(32, 32) {
+				clear(regs[at : at+4])
+			}
 		}
 		got := slices.Concat(regs[:], r.data, r.machine.idle[0].local, r.scratch[:rigScratch])
 		if level == noVectors {
@@ -147,7 +156,7 @@ func compareTiers(t *testing.T, seed uint64) {
 }
 
 // requireGarbageKept checks that a thread's registers, with those that the kernel overwrites filled again, are a fresh thread's.
-func requireGarbageKept(t *testing.T, r *rig, regs []byte, listing string) {
+func requireGarbageKept(t testing.TB, r *rig, regs []byte, listing string) {
 	got := slices.Clone(regs)
 	given := []stretch{{0, isa.RegBytes + len(r.Payloads[0])}, {nullAt, addressAt}, {controlAt, accAt}}
 	for _, s := range slices.Concat(given, r.machine.kernels[0].overwritten) {

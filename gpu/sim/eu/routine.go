@@ -95,6 +95,7 @@ func (c *translator) image(o *op, m *message) {
 	}
 	const shortcuts = x86.DX
 	s, done := shortcutOf(o, shortcuts), c.NewLabel()
+	c.saveAll()
 	c.writingTo(RoutineMask, o)
 	c.Int(x86.Test, RoutineMask, x86.R(RoutineMask))
 	c.JumpIf(x86.Zero, done)
@@ -119,5 +120,5 @@ func (c *translator) image(o *op, m *message) {
 	c.Int(x86.Load.Wide(), RoutineConstants, s.constants)
 	c.Unary(x86.Call, s.code)
 	c.Place(done)
-	c.forgetAll()
+	c.holdings = holdings{}
 }

@@ -17,43 +17,52 @@ const (
 	parkedReg       = x86.R13
 	constantsReg    = x86.R15
 
-	noMask      x86.Reg = 0
-	writeMask   x86.Reg = 1
-	testMask    x86.Reg = 2
-	otherMask   x86.Reg = 3
-	spreadMask  x86.Reg = 4
-	upperMask   x86.Reg = 6 // activeMask from channel 16 on
-	activeMask  x86.Reg = 7 // a copy of activeReg
-	vectorBytes         = 64
+	vectorBytes = 64
 )
 
 // translator turns a kernel into amd64 code, one instruction after another.
 type translator struct {
 	x86.Assembler
-	vectors
 	kernel  *kernel
 	config  *Config
 	variant variant
 	host    host
+	kept    cells // as in Machine
 
-	modes     []mode
-	divergent []bool
-	labels    []x86.Label // by op
-	isEntry   []bool
-	entries   []entry
-	leave     x86.Label
-	cold      []func() // code for rare cases, which goes after the rest
+	modes    []mode
+	waiting  []parking
+	liveness *liveness
+	targets  []target // by op
+	entries  []entry
+	leave    x86.Label
+	cold     []func() // code for rare cases, which goes after the rest
 
 	constants  []byte
 	constantAt map[string]int
+	maskClock  int32
 
 	// The op in hand.
-	index    int32
-	laneSize int // the widest that it computes in
-	pending  counts
-	bail     x86.Label
-	bails    bool
-	refused  bool // it is the interpreter's
+	situation
+	laneSize int    // the widest that it computes in
+	inUse    uint32 // vector registers
+	refused  bool   // it is the interpreter's
+	bail     bail
+}
+
+// situation is what holds at a place in the code.
+type situation struct {
+	holdings
+	index   int32
+	live    cells // before or after the op
+	pending counts
+}
+
+// bail is the way from the op in hand to the interpreter.
+type bail struct {
+	exists bool
+	label  x86.Label
+	from   holdings
+	done   counts // before the op
 }
 
 // host is what the processor can do.
@@ -73,35 +82,26 @@ const (
 // counts is the work that native code has done but not yet added up.
 type counts struct{ instructions, messages int }
 
-func newTranslator(k *kernel, config *Config, v variant, h host) *translator {
+func newTranslator(k *kernel, m *Machine, v variant) *translator {
 	c := &translator{
-		kernel: k, config: config, variant: v, host: h, constantAt: map[string]int{},
-		modes: k.modes(v.control, config.Target.Gen), divergent: k.divergence(),
-		labels: make([]x86.Label, len(k.ops)), isEntry: make([]bool, len(k.ops)+1), entries: make([]entry, len(k.ops)),
+		kernel: k, config: &m.config, variant: v, host: m.host, kept: m.kept, constantAt: map[string]int{},
+		modes: k.modes(v.control, m.config.Target.Gen), waiting: k.parkings(), entries: make([]entry, len(k.ops)),
 	}
-	c.isEntry[0] = true
-	if h.vectors == avx2 {
+	c.liveness = k.findLiveness(v.whole, c.waiting, &m.kept)
+	if c.host.vectors == avx2 {
 		c.Lowering = &x86.Lowering{Registers: threadLowered, Constant: c.constant}
 	}
-	for i := range k.ops {
-		o := &k.ops[i]
-		c.labels[i] = c.NewLabel()
-		if o.Op.HasJIP() && o.err == nil {
-			c.isEntry[o.jump] = true
-		}
-		// Where the channels come together again, the code must check that they have.
-		if o.slot != noSlot || o.Op == isa.Wait || i > 0 && c.divergent[i-1] && !c.divergent[i] {
-			c.isEntry[i] = true
-		}
-	}
+	c.findTargets()
 	return c
 }
 
 func (c *translator) translate() *native {
 	c.frame()
-	for i := range c.kernel.ops {
-		c.index = int32(i)
-		c.instruction(&c.kernel.ops[i])
+	for ; int(c.index) < len(c.kernel.ops); c.index++ {
+		if c.targets[c.index].loopEnd != 0 {
+			c.rehearse()
+		}
+		c.instruction()
 	}
 	for i := 0; i < len(c.cold); i++ {
 		c.cold[i]()
@@ -142,28 +142,25 @@ func (c *translator) frame() {
 func (c *translator) enterThread() {
 	c.Int(x86.Load.Wide(), parkedReg, threadParked)
 	c.Int(x86.Load, activeReg, threadActive)
-	c.activeChanged()
 	c.Unary(x86.JumpTo, x86.R(x86.CX))
-}
-
-func (c *translator) activeChanged() {
-	c.Mask(x86.MaskFromInt, activeMask, activeReg)
-	c.ShiftMask(upperMask, activeMask, maxChannels/2)
 }
 
 func (c *translator) set(r x86.Reg, v uint32) { c.IntImm(x86.StoreImm, x86.R(r), v) }
 
 // exit returns to Go. With the status running, the interpreter takes the op.
 func (c *translator) exit(pc int32, s status) {
+	c.live = c.liveness.before[pc]
+	c.saveAll()
 	c.set(x86.AX, uint32(pc))
 	c.set(x86.CX, uint32(s))
 	c.Jump(c.leave)
 }
 
-// later returns the label of cold code.
+// later returns the label of cold code, which starts from the present situation.
 func (c *translator) later(emit func()) x86.Label {
-	label := c.NewLabel()
+	label, now := c.NewLabel(), c.situation
 	c.cold = append(c.cold, func() {
+		c.situation, c.bail.exists = now, false
 		c.Place(label)
 		emit()
 	})
@@ -184,37 +181,22 @@ func (c *translator) settle() {
 	c.pending = counts{}
 }
 
-// converged reports whether every channel is active at the op in hand.
-func (c *translator) converged() bool { return c.variant.whole != 0 && !c.divergent[c.index] }
-
 func (c *translator) parkedAt(o *op) x86.Operand { return x86.At(parkedReg, 4*int(o.slot)) }
-
-// arrive starts an op that control can reach from elsewhere.
-func (c *translator) arrive(o *op) {
-	c.settle()
-	c.forgetAll()
-	c.Place(c.labels[c.index])
-	c.entries[c.index] = entry{int32(c.Len()), c.modes[c.index]}
-	if o.slot != noSlot {
-		c.Int(x86.Or, activeReg, c.parkedAt(o))
-		c.IntImm(x86.StoreImm, c.parkedAt(o), 0)
-		c.activeChanged()
-	}
-	c.recordActive(c.index)
-	if index := c.index; c.converged() {
-		c.IntImm(x86.CompareImm, x86.R(activeReg), c.variant.whole)
-		c.JumpIf(x86.NotZero, c.later(func() { c.exit(index, running) }))
-	}
-}
 
 // bailIf leaves the op in hand to the interpreter, this once. It must not have had any effect yet.
 func (c *translator) bailIf(condition x86.Condition) { c.JumpIf(condition, c.bailLabel()) }
 
+// bailLabel is good until the managed registers change.
 func (c *translator) bailLabel() x86.Label {
-	if !c.bails {
-		c.bails, c.bail = true, c.NewLabel()
+	if b := &c.bail; !b.exists || b.from != c.holdings {
+		done := b.done
+		b.exists, b.from = true, c.holdings
+		b.label = c.later(func() {
+			c.count(x86.AddImm, done)
+			c.exit(c.index, running)
+		})
 	}
-	return c.bail
+	return c.bail.label
 }
 
 // refuseUnless leaves the op in hand to the interpreter always, unless ok.
@@ -223,17 +205,20 @@ func (c *translator) refuseUnless(ok bool) bool {
 	return ok
 }
 
-func (c *translator) instruction(o *op) {
-	if c.isEntry[c.index] {
+func (c *translator) instruction() {
+	o, after := &c.kernel.ops[c.index], &c.liveness.before[c.index+1]
+	if c.targets[c.index].isEntry {
 		c.arrive(o)
 	}
-	mark, before, colds := c.Mark(), c.pending, len(c.cold)
-	c.bails, c.refused = false, false
+	c.live = c.liveness.before[c.index]
+	c.live.addAll(after)
+	mark, before, colds := c.Mark(), c.situation, len(c.cold)
+	c.bail.exists, c.bail.done, c.refused = false, c.pending, false
 	c.pending.instructions++
 	c.keep()
 	switch {
 	case !c.refuseUnless(o.err == nil && !o.writesIP):
-	case o.Op == isa.Nop:
+	case o.Op == isa.Nop || c.liveness.isIdle[c.index]:
 	case o.Op == isa.Wait:
 		c.wait()
 	case o.Op.IsBranch():
@@ -246,130 +231,30 @@ func (c *translator) instruction(o *op) {
 	}
 	if c.Lowering.Failed() || c.refused {
 		c.Rewind(mark)
-		c.pending, c.cold = before, c.cold[:colds]
+		c.situation, c.cold = before, c.cold[:colds]
 		c.settle()
 		c.exit(c.index, running)
-		c.isEntry[c.index+1] = true
-	} else if c.bails {
-		c.detour(before)
+		c.holdings, c.targets[c.index+1].isEntry = holdings{}, true
+		return
+	}
+	c.dropDead(after)
+	if c.bail.exists && !c.targets[c.index+1].isEntry {
+		c.comeBack()
 	}
 }
 
-// detour emits the way out to the interpreter, and the way back to after the op in hand.
-func (c *translator) detour(before counts) {
-	index, after, bail, cached, back := c.index, c.pending, c.bail, c.vectors, c.NewLabel()
+// comeBack emits the way from the interpreter to after the op in hand.
+func (c *translator) comeBack() {
+	back := c.NewLabel()
 	c.Place(back)
-	c.cold = append(c.cold, func() {
-		c.Place(bail)
-		c.count(x86.AddImm, before)
-		c.exit(index, running)
-		if c.isEntry[index+1] {
-			return
-		}
-		c.entries[index+1] = entry{int32(c.Len()), c.modes[index+1]}
-		if c.variant.whole != 0 && !c.divergent[index+1] {
-			c.IntImm(x86.CompareImm, x86.R(activeReg), c.variant.whole)
-			c.JumpIf(x86.NotZero, c.later(func() { c.exit(index+1, running) }))
-		}
-		c.count(x86.SubImm, after)
-		c.reload(&cached)
+	c.later(func() {
+		expected := c.holdings
+		c.index, c.holdings = c.index+1, holdings{}
+		c.enterHere(c.index)
+		c.checkConverged()
+		c.count(x86.SubImm, c.pending)
+		c.holdings = expected
+		c.reload()
 		c.Jump(back)
 	})
-}
-
-// predicateTo computes thread.predicate, with rubbish above the op's channels.
-func (c *translator) predicateTo(r x86.Reg, o *op) {
-	if o.Pred == isa.PredNone {
-		c.set(r, o.lanes)
-		return
-	}
-	c.Int(x86.Load.Wide(), r, x86.R(flagsReg))
-	inverted := o.Has(isa.PredInv)
-	if o.Pred == isa.PredNormal {
-		c.Shift(x86.ShiftRight.Wide(), r, int(o.flagShift()))
-	} else {
-		width, all := predicateGroup(max(o.Pred, isa.PredAny2H))
-		if !c.refuseUnless(o.Pred >= isa.PredAny2H && o.Pred <= isa.PredAll32H && int(o.ChanOffset)%width+o.n <= width) {
-			return
-		}
-		// Any is a group that is not zero; all is one whose inverse is.
-		c.Shift(x86.ShiftRight.Wide(), r, 16*int(o.Flag)+int(o.ChanOffset)&^(width-1))
-		inverted = inverted != all
-		if all {
-			c.Unary(x86.Not, x86.R(r))
-		}
-		c.IntImm(x86.AndImm, x86.R(r), lowBits(width))
-		c.Unary(x86.Negate.Wide(), x86.R(r))
-		c.Shift(x86.ShiftRight.Wide(), r, 32)
-	}
-	if inverted {
-		c.Unary(x86.Not, x86.R(r))
-	}
-}
-
-// runsAll reports whether control flow leaves all of an op's channels enabled.
-func (c *translator) runsAll(o *op) bool {
-	return o.Has(isa.NoMask) || c.converged() && c.variant.whole>>o.ChanOffset&o.lanes == o.lanes
-}
-
-func (o *op) isPredicated() bool { return o.Pred != isa.PredNone && o.Op != isa.Sel }
-
-func (c *translator) writesAll(o *op) bool {
-	return c.runsAll(o) && !o.isPredicated() && o.writeMask == o.lanes
-}
-
-// writingTo computes thread.writing.
-func (c *translator) writingTo(r x86.Reg, o *op) {
-	switch {
-	case o.isPredicated():
-		c.predicateTo(r, o)
-		if !c.runsAll(o) {
-			c.Shift(x86.RotateLeft, r, int(o.ChanOffset))
-			c.Int(x86.And, r, x86.R(activeReg))
-			c.Shift(x86.ShiftRight, r, int(o.ChanOffset))
-		}
-	case c.runsAll(o):
-		c.set(r, o.writeMask)
-		return
-	default:
-		c.Int(x86.Load, r, x86.R(activeReg))
-		c.Shift(x86.ShiftRight, r, int(o.ChanOffset))
-	}
-	c.IntImm(x86.AndImm, x86.R(r), o.writeMask)
-}
-
-// writing returns a mask register for thread.writing, with rubbish above the op's channels.
-func (c *translator) writing(o *op) x86.Reg {
-	switch {
-	case c.writesAll(o):
-		return noMask
-	case o.isPredicated() || o.writeMask != o.lanes:
-		c.writingTo(x86.AX, o)
-		c.Mask(x86.MaskFromInt, writeMask, x86.AX)
-	case o.ChanOffset == 0:
-		return activeMask
-	case o.ChanOffset == maxChannels/2:
-		return upperMask
-	default:
-		c.ShiftMask(writeMask, activeMask, int(o.ChanOffset))
-	}
-	return writeMask
-}
-
-// mergeFlags copies the bits of CX that AX selects into the flags, from a bit on.
-func (c *translator) mergeFlags(shift int) {
-	c.refuseUnless(shift < 64)
-	c.Shift(x86.ShiftLeft.Wide(), x86.AX, shift)
-	c.Shift(x86.ShiftLeft.Wide(), x86.CX, shift)
-	c.Int(x86.And.Wide(), x86.CX, x86.R(x86.AX))
-	c.Unary(x86.Not.Wide(), x86.R(x86.AX))
-	c.Int(x86.And.Wide(), flagsReg, x86.R(x86.AX))
-	c.Int(x86.Or.Wide(), flagsReg, x86.R(x86.CX))
-}
-
-// setFlag is thread.setFlag, from testMask.
-func (c *translator) setFlag(o *op) {
-	c.writingTo(x86.AX, o)
-	c.Mask(x86.MaskToInt, x86.CX, testMask)
-	c.mergeFlags(int(o.flagShift()))
 }

@@ -20,7 +20,7 @@ func (c *translator) block(o *op, m *message) {
 	default:
 		mask = c.blockMask(o, m.Write)
 	}
-	switch header := state(m.firstAt); {
+	switch header := c.stored(m.firstAt, isa.RegBytes); {
 	case m.A64:
 		c.Int(x86.Load.Wide(), firstReg, header)
 	case m.Kind == isa.MsgScratch:

@@ -173,7 +173,7 @@ func (c *translator) toInteger(r x86.Reg, size int, how rounding) x86.Reg {
 func (c *translator) selectFloats(o *op, a, b x86.Reg, size int) x86.Reg {
 	switch o.Cond {
 	case isa.CondNone:
-		c.predicateMask(o)
+		return c.selectByPredicate(o, size, a, b)
 	case isa.CondLT, isa.CondGE:
 		// The host ignores only quiet NaNs.
 		r := c.withImm(x86.FRange.Of(size), a, x86.R(b), pick(o.Cond == isa.CondLT, x86.RangeMin, x86.RangeMax))

@@ -5,29 +5,6 @@ import (
 	"clhost/gpu/sim/eu/x86"
 )
 
-// jumpIf goes to an op. A jump backwards first sees whether the thread's turn is over.
-func (c *translator) jumpIf(condition x86.Condition, target int32) {
-	if target > c.index && !c.config.Timing {
-		c.JumpIf(condition, c.labels[target])
-		return
-	}
-	stay := c.NewLabel()
-	c.JumpIf(condition^1, stay)
-	c.jump(target)
-	c.Place(stay)
-}
-
-func (c *translator) jump(target int32) {
-	c.recordJump(target)
-	if target > c.index {
-		c.Jump(c.labels[target])
-		return
-	}
-	c.Int(x86.Compare.Wide(), instructionsReg, workerTurnEnd)
-	c.JumpIf(x86.Below, c.labels[target])
-	c.exit(target, yielded)
-}
-
 // parkOthers is worker.park for the op's channels that are not in AX, where they count from the thread's first.
 func (c *translator) parkOthers(o *op) {
 	c.Int(x86.Load, x86.CX, x86.R(x86.AX))
@@ -39,10 +16,11 @@ func (c *translator) parkOthers(o *op) {
 }
 
 func (c *translator) branch(o *op) {
-	if !c.refuseUnless(o.Op != isa.Call && o.Op != isa.Calla && o.Op != isa.Ret && o.Src[0].File != isa.GRF) {
+	if !c.refuseUnless(!o.hasComputedTarget()) {
 		return
 	}
 	c.settle()
+	c.saveFlags()
 	channels := o.lanes << o.ChanOffset
 	switch o.Op {
 	case isa.Endif, isa.Join:
@@ -81,12 +59,14 @@ func (c *translator) branch(o *op) {
 	c.IntImm(x86.TestImm, x86.R(x86.AX), channels)
 	c.jumpIf(x86.Zero, o.jump)
 	// Channels that wait behind the thread leave it divergent where the analysis did not expect.
-	c.isEntry[c.index+1] = c.isEntry[c.index+1] || !c.divergent[c.index+1]
+	if c.waiting[c.index+1].isEmpty() {
+		c.targets[c.index+1].isEntry = true
+	}
 }
 
 func (c *translator) signalBarrier(o *op) {
 	c.refuseUnless(c.variant.barrier && o.Has(isa.NoMask) && o.Pred == isa.PredNone)
-	c.Int(x86.Load, x86.AX, state(o.message.firstAt+r0Barrier))
+	c.Int(x86.Load, x86.AX, c.stored(o.message.firstAt+r0Barrier, 4))
 	c.Int(x86.Xor, x86.AX, workerR0.Plus(r0Barrier))
 	c.IntImm(x86.AndImm, x86.R(x86.AX), isa.BarrierIDMask(c.config.Target.Gen))
 	c.Int(x86.Or, x86.AX, threadSignalled)
@@ -144,6 +124,9 @@ func (c *translator) endThread() {
 	index := c.index
 	c.record()
 	c.settle()
+	c.live = c.kept
+	c.saveAll()
+	c.holdings = holdings{}
 	if c.variant.imageBytes == 0 {
 		c.exit(index+1, ended)
 		return
@@ -202,5 +185,5 @@ func (c *translator) endThread() {
 		c.Int(x86.Store, pick(at == r0Scratch, x86.AX, x86.CX), state(at))
 	}
 	c.IntImm(x86.StoreImm, state(controlAt), c.variant.control)
-	c.Jump(c.labels[0])
+	c.Jump(c.targets[0].label)
 }

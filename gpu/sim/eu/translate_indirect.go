@@ -9,6 +9,7 @@ import (
 // indirectAddress puts an indirect operand's start in DX, and bails unless all of it is in the registers.
 func (c *translator) indirectAddress(o *op, p *operand) x86.Operand {
 	c.refuseUnless(c.config.Target.Gen.Has(device.SixteenAddresses) || o.dst.span(o.n) <= isa.RegBytes)
+	c.stored(0, grfBytes)
 	c.Int(x86.LoadWord, x86.DX, state(p.address))
 	c.IntImm(x86.AddImm, x86.R(x86.DX), uint32(p.at))
 	c.IntImm(x86.CompareImm, x86.R(x86.DX), uint32(grfBytes-p.span(o.n)))
@@ -27,13 +28,14 @@ func (c *translator) gatherRegisters(o *op, p *operand) x86.Reg {
 	if p.at != 0 {
 		at = c.binary(x86.VAnd.Of(4), c.binary(x86.VAdd.Of(4), at, c.each(int64(p.at))), c.each(0xffff))
 	}
+	c.stored(0, grfBytes)
 	r, done := c.fresh(), c.NewLabel()
 	c.set(x86.AX, o.lanes)
-	c.Mask(x86.MaskFromInt, spreadMask, x86.AX)
+	c.Mask(x86.MaskFromInt, writeMask, x86.AX)
 	far := c.later(func() {
 		c.Vec(x86.VTest.Of(4), 0, otherMask, at, c.each(int64(-grfBytes|(p.size-1))))
 		c.Vec(x86.VBlend.Of(4), x86.Under(otherMask), indexVec, at, c.each(nullAt))
-		c.Vec(x86.VGather.Of(4), x86.Under(spreadMask), r, 0, state(0).Indexed(indexVec, 1))
+		c.Vec(x86.VGather.Of(4), x86.Under(writeMask), r, 0, state(0).Indexed(indexVec, 1))
 		c.Jump(done)
 	})
 	c.storeFrom(at, x86.R(x86.DX), 4)
@@ -43,7 +45,7 @@ func (c *translator) gatherRegisters(o *op, p *operand) x86.Reg {
 	c.JumpIf(x86.Above, far)
 	c.Vec(x86.VBroadcastInt, 0, deltaVec, 0, x86.R(x86.DX))
 	c.Vec(x86.VSub.Of(4), 0, deltaVec, at, x86.R(deltaVec))
-	c.Vec(x86.VTest.Of(4), x86.Under(spreadMask), otherMask, deltaVec, c.each(int64(-nearBytes|(p.size-1))))
+	c.Vec(x86.VTest.Of(4), x86.Under(writeMask), otherMask, deltaVec, c.each(int64(-nearBytes|(p.size-1))))
 	c.Mask(x86.MaskTest, otherMask, otherMask)
 	c.JumpIf(x86.NotZero, far)
 	// The host stalls on a load that straddles two recent stores, so take a register at a time.

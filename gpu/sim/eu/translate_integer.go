@@ -77,12 +77,6 @@ func (c *translator) testInts(cond isa.Cond, unsigned bool, size int, a x86.Reg,
 	c.test(pick(unsigned, x86.VCompareUnsigned, x86.VCompare).Of(size), testMask, noMask, a, b, intConditions[cond])
 }
 
-func (c *translator) predicateMask(o *op) x86.Reg {
-	c.predicateTo(x86.AX, o)
-	c.Mask(x86.MaskFromInt, testMask, x86.AX)
-	return testMask
-}
-
 func (c *translator) finishComparison(o *op) {
 	if size := max(o.dst.size, 4); o.dst.kind != discarded {
 		c.refuseUnless(o.dst.kind != inAccumulator)
@@ -158,7 +152,7 @@ func (c *translator) selectInts(o *op, a x86.Reg, size int) x86.Reg {
 	case o.Op == isa.Csel:
 		c.testInts(o.Cond, unsigned, size, c.intSource(o, 2, size), c.each(0))
 	case o.Cond == isa.CondNone:
-		c.predicateMask(o)
+		return c.selectByPredicate(o, size, a, b)
 	case o.Cond == isa.CondLT:
 		return c.binary(pick(unsigned, x86.VMinUnsigned, x86.VMin).Of(size), a, x86.R(b))
 	case o.Cond == isa.CondGE:
@@ -219,7 +213,7 @@ func (c *translator) carry(o *op, a x86.Reg, size int) {
 
 // asDwords returns the low or high dwords of an integer accumulator.
 func (p *operand) asDwords(high bool) *operand {
-	return &operand{typ: isa.UD, size: 4, at: p.at + pick(high, accHighAt-accAt, 0), step: p.step}
+	return &operand{typ: isa.UD, size: 4, at: p.at + pick(high, toHighDwords, 0), step: p.step}
 }
 
 // writeAccumulator takes qwords, or dwords that are not negative.
@@ -242,7 +236,7 @@ func (c *translator) writeAccumulatorHalves(o *op, p *operand, low, high x86.Reg
 	c.copies[c.result(o, p.asDwords(true), high, size)].view = verbatim
 }
 
-// writeWideAccumulator also keeps the qwords whole, so that mach need not wait for their halves.
+// writeWideAccumulator keeps the qwords whole, so that mach need not wait for their halves.
 func (c *translator) writeWideAccumulator(o *op, at int, r x86.Reg) {
 	bytes := 4 * o.n
 	if c.writesAll(o) {
@@ -250,9 +244,10 @@ func (c *translator) writeWideAccumulator(o *op, at int, r x86.Reg) {
 	} else {
 		r = c.blend(8, c.writing(o), c.readAs(wideAccumulator, at, bytes), x86.R(r))
 	}
-	c.write(at, bytes, c.narrow(x86.VNarrowToDwords, r), noMask, 4)
-	c.write(at+accHighAt-accAt, bytes, c.narrow(x86.VNarrowToDwords, c.shifted(x86.VShiftRightBy.Of(8), r, 32)), noMask, 4)
+	c.forget(at, bytes)
+	c.forget(at+toHighDwords, bytes)
 	c.remember(r, wideAccumulator, at, bytes)
+	c.copies[r].unsaved = true
 }
 
 func (c *translator) accumulate(o *op, a x86.Reg) x86.Reg {

@@ -20,6 +20,7 @@ func (c *translator) source(o *op, p *operand, size int) x86.Reg {
 		return c.repeat(int64(p.value), size)
 	case p.isFlag():
 		c.refuseUnless((o.n == 1 || p.step == 0 && p.offsets == nil) && p.size <= 4)
+		c.saveFlags()
 		c.Int(x86.Load.Wide(), x86.AX, x86.R(flagsReg))
 		c.Shift(x86.ShiftRight.Wide(), x86.AX, 8*(p.at-flagAt))
 		r = c.extract(c.unary(x86.VBroadcastInt, x86.R(x86.AX)), p.typ, 0)
@@ -181,7 +182,7 @@ func (c *translator) mergeResult(o *op, p *operand, r x86.Reg) x86.Reg {
 		return c.write(p.at-lead, width, r, noMask, 4)
 	}
 	c.storeFrom(r, memory, width)
-	c.forgetAll()
+	c.forget(0, grfBytes+vectorBytes)
 	return r
 }
 
@@ -200,8 +201,8 @@ func (c *translator) elementMask(o *op, p *operand, width int) x86.Reg {
 		c.writingTo(x86.AX, o)
 		c.Bits(x86.Deposit, x86.AX, x86.AX, c.qword(elements))
 	}
-	c.Mask(x86.MaskFromInt, spreadMask, x86.AX)
-	return spreadMask
+	c.Mask(x86.MaskFromInt, writeMask, x86.AX)
+	return writeMask
 }
 
 // arithmetic translates an instruction whole or, if that is too wide for a vector, in halves.

@@ -14,8 +14,8 @@ const (
 	indexVec x86.Reg = 0 // each channel's place in the window
 	deltaVec x86.Reg = 1 // the same, less the first channel's
 	spareVec x86.Reg = 2
-	rowVec   x86.Reg = 4 // the first of four rows of data
-	halfVec  x86.Reg = 8 // the first of four, for transposing
+	rowVec   x86.Reg = 3 // the first of four rows of data
+	halfVec  x86.Reg = 7 // the first of four, for transposing
 )
 
 // hostReg holds the window's memory, and firstReg the first channel's index.
@@ -68,8 +68,6 @@ type port struct {
 	outside  x86.Label // the way to the interpreter
 }
 
-func (p *port) rowBytes() int { return p.cell() * int(p.SIMD) }
-
 // first returns the memory of the first channel.
 func (p *port) first() x86.Operand { return x86.At(hostReg, 0).Indexed(firstReg, p.unit()) }
 
@@ -86,7 +84,7 @@ func (c *translator) scattered(o *op, m *message) {
 		return
 	}
 	if m.hasPixelMask() {
-		c.Int(x86.Load, x86.AX, state(m.firstAt+headerPixelMask))
+		c.Int(x86.Load, x86.AX, c.stored(m.firstAt+headerPixelMask, 4))
 		c.Unary(x86.Not, x86.R(x86.AX))
 		c.IntImm(x86.TestImm, x86.R(x86.AX), o.lanes)
 		c.bailIf(x86.NotZero)
@@ -95,8 +93,9 @@ func (c *translator) scattered(o *op, m *message) {
 	if !c.writesAll(o) || o.n < vectorBytes/4 {
 		p.enableMask()
 	}
-	p.offsets, p.outside = p.windowOffsets(), c.bailLabel()
+	p.offsets = p.windowOffsets()
 	p.loadData()
+	p.outside = c.bailLabel()
 	p.recordChannels()
 	if !c.writesAll(o) {
 		c.Int(x86.Test, x86.DX, x86.R(x86.DX))
@@ -179,13 +178,13 @@ func (p *port) expectStep(step int, otherwise x86.Label) {
 func (p *port) channelAddresses() x86.Reg {
 	r := p.payload(p.message, p.addresses, 4*p.o.n)
 	if p.Header && !p.hasPixelMask() {
-		r = p.binary(x86.VAdd.Of(4), r, state(p.firstAt+headerOffset).Broadcast())
+		r = p.binary(x86.VAdd.Of(4), r, p.stored(p.firstAt+headerOffset, 4).Broadcast())
 	}
 	if p.Kind == isa.MsgScattered {
 		r = p.shifted(x86.VShiftLeftBy.Of(4), r, 2)
 	}
 	if p.Header && p.isStateless() {
-		base := p.binary(x86.VAnd.Of(4), p.repeat(int64(scratchPointer), 4), state(p.firstAt+headerBase).Broadcast())
+		base := p.binary(x86.VAnd.Of(4), p.repeat(int64(scratchPointer), 4), p.stored(p.firstAt+headerBase, 4).Broadcast())
 		r = p.binary(x86.VAdd.Of(4), r, x86.R(base))
 	}
 	return r
@@ -212,7 +211,7 @@ func (p *port) deliver() {
 	if _, _, length := p.Lengths(); length == 0 || p.replyBytes == 0 {
 		return
 	}
-	mask := pick(p.writesAll(p.o), noMask, writeMask)
+	mask := pick(p.writesAll(p.o) || p.liveness.ignoresMask[p.index] && !p.o.isPredicated(), noMask, writeMask)
 	if p.Kind == isa.MsgAtomic {
 		p.write(p.replyAt, p.cell()*p.o.n, rowVec, mask, p.cell())
 		return

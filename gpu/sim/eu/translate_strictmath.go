@@ -48,9 +48,9 @@ func (d doubles) erring(o *op, x, y x86.Reg) x86.Reg {
 	bound := boundOf(o.Math, d.config.Target.Gen)
 	allowed := d.allowedError(bound, size)
 	if o.Math == isa.MathLog {
-		d.compare(spreadMask, noMask, x, x86.FGreaterOrEqual, 0.5)
-		d.compare(spreadMask, spreadMask, x, x86.FLessOrEqual, 2)
-		allowed = d.blend(8, spreadMask, allowed, d.eachFloat(errorBounds[isa.MathLog].relative, 8))
+		d.compare(writeMask, noMask, x, x86.FGreaterOrEqual, 0.5)
+		d.compare(writeMask, writeMask, x, x86.FLessOrEqual, 2)
+		allowed = d.blend(8, writeMask, allowed, d.eachFloat(errorBounds[isa.MathLog].relative, 8))
 	}
 	operandBits := d.do(x86.VAdd, d.shifted(x86.VShiftRightBy.Of(8), x, unusedBits), d.shifted(x86.VShiftRightBy.Of(8), y, unusedBits))
 	sign := d.binary(x86.VAnd.Of(8), d.binary(x86.VMul.Of(8), operandBits, d.qword(signMixer).Broadcast()), d.each(signBit(8)))
@@ -61,7 +61,7 @@ func (d doubles) erring(o *op, x, y x86.Reg) x86.Reg {
 	r := d.do(x86.VXor, d.fromFloats(d.formed(x86.FNarrow, x86.Down, 0, x86.R(end))), sign)
 	d.keep(exact, size, r)
 	if o.Math == isa.MathLog {
-		r = d.blend(8, spreadMask, r, x86.R(d.limit(r, 1, 8)))
+		r = d.blend(8, writeMask, r, x86.R(d.limit(r, 1, 8)))
 	} else if bound.absolute != 0 {
 		r = d.limit(r, 1, 8)
 	}

@@ -259,6 +259,24 @@ func (a *Assembler) Mask(op Op, dst, src Reg) {
 	a.vex(op, 0, dst, 0, R(src))
 }
 
+// MaskLogic combines the low 16 bits of two mask registers.
+func (a *Assembler) MaskLogic(op Op, dst, first, second Reg) {
+	if a.Lowering == nil {
+		a.vex(op, 1, dst, first, R(second))
+		return
+	}
+	a.Int(Load, Scratch, a.Lowering.mask(first))
+	if op == MaskAndNot {
+		a.Unary(Not, R(Scratch))
+	}
+	combine := And
+	if op == MaskOr {
+		combine = Or
+	}
+	a.Int(combine, Scratch, a.Lowering.mask(second))
+	a.Mask(MaskFromInt, dst, Scratch)
+}
+
 // ShiftMask shifts the low 32 bits of a mask register right.
 func (a *Assembler) ShiftMask(dst, src Reg, count int) {
 	if a.Lowering != nil {

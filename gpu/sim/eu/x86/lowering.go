@@ -203,8 +203,11 @@ func (a *Assembler) lowerMask(op Op, dst, src Reg) {
 		a.Int(Store.Wide(), src, l.mask(dst))
 	case MaskToInt:
 		a.Int(Load, dst, l.mask(src))
-	case MaskCopy:
+	case MaskCopy, MaskNot:
 		a.Int(Load, Scratch, l.mask(src))
+		if op == MaskNot {
+			a.Unary(Not, R(Scratch))
+		}
 		a.lowerMask(MaskFromInt, dst, Scratch)
 	case MaskTest:
 		a.IntImm(TestImm, l.mask(src), 0xffff)

@@ -52,11 +52,15 @@ var (
 	ShiftRight  = Op{0, 0, 0, 0xc1, 5}
 )
 
-// Instructions for Mask and Bits.
+// Instructions for Mask, MaskLogic and Bits.
 var (
 	MaskFromInt    = Op{pF2, m0F, 1, 0x92, 0}
 	MaskToInt      = Op{pF2, m0F, 0, 0x93, 0}
 	MaskCopy       = Op{0, m0F, 0, 0x90, 0}
+	MaskNot        = Op{0, m0F, 0, 0x44, 0}
+	MaskAnd        = Op{0, m0F, 0, 0x41, 0}
+	MaskAndNot     = Op{0, m0F, 0, 0x42, 0} // inverts its first source
+	MaskOr         = Op{0, m0F, 0, 0x45, 0}
 	MaskTest       = Op{0, m0F, 0, 0x98, 0} // kortestw
 	maskShiftRight = Op{p66, m0F3A, 0, 0x31, 0}
 	Deposit        = Op{pF2, m0F38, 1, 0xf5, 0} // pdep
@@ -75,6 +79,7 @@ var (
 	VGather        = Pair{{p66, m0F38, 0, 0x90, 0}, {p66, m0F38, 1, 0x90, 0}} // by dword indices
 	VInsert128     = Op{p66, m0F3A, 0, 0x38, 0}
 	VInsert256     = Op{p66, m0F3A, 0, 0x3a, 0}
+	VExtract256    = Op{p66, m0F3A, 0, 0x3b, 0} // takes its source in reg
 	VBlend         = Pair{{p66, m0F38, 0, 0x64, 0}, {p66, m0F38, 1, 0x64, 0}}
 	VBlendBytes    = Op{p66, m0F38, 0, 0x66, 0}
 	VBlendWords    = Op{p66, m0F38, 1, 0x66, 0}

@@ -1,0 +1,351 @@
+package eu
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"clhost/gpu/sim/eu/x86"
+)
+
+// Native code keeps the thread's state in vector registers for as long as it can.
+// A result is stored only when its register is wanted, or the state is read in
+// another form, or the interpreter takes over; and then only if it is still live.
+
+// Vector registers below firstManaged are temporaries of the data port's code.
+const firstManaged, vectorCount = 11, 32
+
+// holdings is what the managed registers hold.
+type holdings struct {
+	copies [vectorCount]copyOf
+	masks  [maskCount]maskCopy
+}
+
+// copyOf says that a register starts with some bytes of the thread's state.
+type copyOf struct {
+	form
+	unsaved bool // memory does not have them yet
+	flushed bool // its floats have no denormals
+	nextUse int32
+}
+
+// form is some bytes of the state, and how a register holds them.
+type form struct {
+	at, bytes int16 // bytes is 0 for none
+	view      view
+}
+
+type view uint8
+
+const (
+	verbatim        view = iota
+	repeated             // a dword or qword, in every lane
+	wideAccumulator      // its low and high dwords, joined into qwords
+	packedHalves         // as floats
+	repeatedHalf         // as a float, in every lane
+)
+
+const toHighDwords = accHighAt - accAt
+
+func (f form) overlaps(at, bytes int) bool {
+	if f.view == wideAccumulator && at >= accHighAt {
+		at -= toHighDwords
+	}
+	return f.bytes != 0 && int(f.at) < at+bytes && at < int(f.at+f.bytes)
+}
+
+func (f form) serves(as view, at, bytes int) bool {
+	if as == repeated {
+		return f == form{int16(at), int16(bytes), as}
+	}
+	return int(f.at) == at && int(f.bytes) >= bytes && (f.view == as || as == verbatim && f.view == repeated)
+}
+
+// isIn reports whether any of the bytes is among some live cells.
+func (f form) isIn(live *cells) bool {
+	at, bytes := int(f.at), int(f.bytes)
+	return bytes != 0 && !isFollowed(at) || live.hasBytes(at, bytes) || f.view == wideAccumulator && live.hasBytes(at+toHighDwords, bytes)
+}
+
+// fresh returns a register for the op in hand, giving up the copy that can best be spared if need be.
+func (c *translator) fresh() x86.Reg {
+	best, bestWait := x86.Reg(0), int32(math.MinInt32)
+	for r := x86.Reg(firstManaged); r < vectorCount && bestWait != math.MaxInt32; r++ {
+		held := &c.copies[r]
+		wait := held.nextUse - c.index
+		if held.bytes == 0 {
+			wait = math.MaxInt32
+		} else if held.unsaved {
+			wait /= 2
+		}
+		if c.inUse>>r&1 == 0 && wait > bestWait {
+			best, bestWait = r, wait
+		}
+	}
+	if best == 0 {
+		panic("eu: an instruction needs too many vector registers")
+	}
+	c.save(best)
+	c.copies[best] = copyOf{}
+	c.inUse |= 1 << best
+	return best
+}
+
+// keep lets go of all registers in use but these.
+func (c *translator) keep(regs ...x86.Reg) {
+	c.inUse = 0
+	for _, r := range regs {
+		c.inUse |= 1 << r
+	}
+}
+
+func (c *translator) release(r x86.Reg) { c.inUse &^= 1 << r }
+
+// only lets go of the registers taken since inUse was before, except r.
+func (c *translator) only(before uint32, r x86.Reg) x86.Reg {
+	c.inUse = before | 1<<r
+	return r
+}
+
+// dropDead forgets what is not live.
+func (h *holdings) dropDead(live *cells) {
+	for r := range h.copies {
+		if held := &h.copies[r]; held.bytes != 0 && !held.isIn(live) {
+			*held = copyOf{}
+		}
+	}
+	for k, held := range h.masks {
+		if held.of == ofFlags && !live.hasFlags(int(held.first), int(held.count)) {
+			h.masks[k] = maskCopy{}
+		}
+	}
+}
+
+// forget drops the copies of bytes that are about to change.
+func (c *translator) forget(at, bytes int) {
+	for r := range c.copies {
+		held := &c.copies[r]
+		if !held.overlaps(at, bytes) {
+			continue
+		}
+		start, end := int(held.at), int(held.at+held.bytes)
+		if held.view == wideAccumulator || c.live.hasBytes(start, at-start) || c.live.hasBytes(at+bytes, end-at-bytes) {
+			c.save(x86.Reg(r))
+		}
+		*held = copyOf{}
+	}
+}
+
+func (c *translator) remember(r x86.Reg, as view, at, bytes int) {
+	c.copies[r] = copyOf{form: form{int16(at), int16(bytes), as}, nextUse: c.liveness.nextRead(c.index, at)}
+}
+
+// holder returns the register that holds some bytes, or 0.
+func (h *holdings) holder(as view, at, bytes int) x86.Reg {
+	return x86.Reg(max(slices.IndexFunc(h.copies[:], func(held copyOf) bool { return held.serves(as, at, bytes) }), 0))
+}
+
+func (h *holdings) holds(at, bytes int) bool { return h.holder(verbatim, at, bytes) != 0 }
+
+func state(at int) x86.Operand { return x86.At(threadReg, at) }
+
+// stored returns the memory of some bytes, once it is up to date.
+func (c *translator) stored(at, bytes int) x86.Operand {
+	for r := range c.copies {
+		if c.copies[r].overlaps(at, bytes) {
+			c.save(x86.Reg(r))
+		}
+	}
+	return state(at)
+}
+
+// save stores a register's copy, if memory lacks it and it is live.
+func (c *translator) save(r x86.Reg) {
+	held := &c.copies[r]
+	at, bytes := int(held.at), int(held.bytes)
+	switch {
+	case !held.unsaved || !held.isIn(&c.live):
+	case held.view == wideAccumulator:
+		c.Vec(x86.VNarrowToDwords, 0, r, 0, x86.R(spareVec))
+		c.storeFrom(spareVec, state(at), bytes)
+		c.VecShift(x86.VShiftRightBy.Of(8), spareVec, x86.R(r), 32)
+		c.Vec(x86.VNarrowToDwords, 0, spareVec, 0, x86.R(spareVec))
+		c.storeFrom(spareVec, state(at+toHighDwords), bytes)
+	default:
+		c.storeFrom(r, state(at), bytes)
+	}
+	held.unsaved = false
+}
+
+// saveAll brings memory and flagsReg up to date.
+func (c *translator) saveAll() {
+	c.stored(0, stateBytes)
+	c.saveFlags()
+}
+
+// vectorWidth returns the bytes of the narrowest load or store that covers some.
+func vectorWidth(bytes int) int { return max(1<<bits.Len(uint(bytes-1)), 4) }
+
+func (c *translator) move(one, many x86.Pair, r x86.Reg, memory x86.Operand, width int) {
+	if width <= 8 {
+		c.Vec(one.Of(width), x86.Bits128, r, 0, memory)
+	} else {
+		c.Vec(many.Of(4), x86.Bytes(width), r, 0, memory)
+	}
+}
+
+func (c *translator) loadInto(r x86.Reg, memory x86.Operand, width int) {
+	c.move(x86.VLoadOne, x86.VLoad, r, memory, width)
+}
+
+func (c *translator) storeFrom(r x86.Reg, memory x86.Operand, width int) {
+	c.move(x86.VStoreOne, x86.VStore, r, memory, width)
+}
+
+// saveUnder brings the memory of a form up to date.
+func (c *translator) saveUnder(f form) {
+	c.stored(int(f.at), int(f.bytes))
+	if f.view == wideAccumulator {
+		c.stored(int(f.at)+toHighDwords, int(f.bytes))
+	}
+}
+
+// fill loads a register from memory that is up to date.
+func (c *translator) fill(r x86.Reg, f form) {
+	memory, width := state(int(f.at)), int(f.bytes)
+	switch f.view {
+	case verbatim:
+		c.loadInto(r, memory, width)
+	case repeated:
+		c.Vec(x86.VBroadcast.Of(width), 0, r, 0, memory)
+	case packedHalves:
+		c.Vec(x86.FFromHalf, x86.Bytes(2*width), r, 0, memory)
+	case wideAccumulator:
+		c.Vec(x86.VExtendUD, 0, r, 0, memory.Plus(toHighDwords))
+		c.VecShift(x86.VShiftLeftBy.Of(8), spareVec, x86.R(r), 32)
+		c.Vec(x86.VExtendUD, 0, r, 0, memory)
+		c.Vec(x86.VOr.Of(8), 0, r, r, x86.R(spareVec))
+	case repeatedHalf:
+		c.Vec(x86.VBroadcastWord, x86.Bits256, r, 0, memory)
+		c.Vec(x86.FFromHalf, 0, r, 0, x86.R(r))
+	}
+}
+
+// read returns a register that starts with bytes of the thread's state.
+func (c *translator) read(at, width int) x86.Reg { return c.readAs(verbatim, at, width) }
+
+func (c *translator) readAs(as view, at, width int) x86.Reg {
+	const half = vectorBytes / 2
+	before, r := c.inUse, c.holder(as, at, width)
+	switch {
+	case r != 0:
+		c.copies[r].nextUse = c.liveness.nextRead(c.index, at)
+		return c.only(before, r)
+	case as == packedHalves && c.holds(at, width):
+		r = c.unary(x86.FFromHalf, x86.R(c.read(at, width)))
+	case as == verbatim && width == vectorBytes && (c.holds(at, half) || c.holds(at+half, half)):
+		// The host stalls on a load of what two stores have just written.
+		r = c.withImm(x86.VInsert256, c.read(at, half), x86.R(c.read(at+half, half)), 1)
+	case as == verbatim && width == half && c.holds(at-half, vectorBytes) && c.Lowering == nil:
+		whole := c.read(at-half, vectorBytes)
+		r = c.fresh()
+		c.VecImm(x86.VExtract256, 0, whole, 0, x86.R(r), 1)
+	default:
+		f := form{int16(at), int16(width), as}
+		r = c.fresh()
+		c.saveUnder(f)
+		c.fill(r, f)
+	}
+	c.remember(r, as, at, width)
+	return c.only(before, r)
+}
+
+// write gives the thread's state the start of a register, for the dwords or qwords in a mask.
+// It returns the register that then holds it.
+func (c *translator) write(at, width int, r x86.Reg, mask x86.Reg, size int) x86.Reg {
+	if mask != noMask {
+		r = c.blend(size, mask, c.read(at, width), x86.R(r))
+	} else if r < firstManaged || c.copies[r].bytes != 0 {
+		r = c.copyOf(r)
+	}
+	c.forget(at, width)
+	c.remember(r, verbatim, at, width)
+	c.copies[r].unsaved = true
+	if !isFollowed(at) {
+		c.save(r)
+	}
+	return r
+}
+
+// reload fills the registers with what they are believed to hold.
+func (c *translator) reload() {
+	for r, held := range c.copies {
+		if held.bytes != 0 {
+			c.fill(x86.Reg(r), held.form)
+		}
+	}
+	for k, held := range c.masks {
+		if held.of != ofNothing {
+			c.fillMask(x86.Reg(k), held)
+		}
+	}
+}
+
+// conform rearranges the registers so that they hold what a label expects, which has no masks.
+func (c *translator) conform(want *holdings) {
+	c.saveFlags()
+	var from [vectorCount]x86.Reg // where each register's new contents are, or 0
+	var carried uint32            // unsaved, and going to a register where they may stay so
+	for r, wanted := range want.copies {
+		if wanted.bytes == 0 {
+			continue
+		}
+		if from[r] = x86.Reg(r); c.copies[r].form != wanted.form {
+			from[r] = x86.Reg(max(slices.IndexFunc(c.copies[:], func(held copyOf) bool { return held.form == wanted.form }), 0))
+		}
+		if from[r] == 0 {
+			c.saveUnder(wanted.form)
+		} else if wanted.unsaved {
+			carried |= 1 << from[r]
+		}
+	}
+	for r := range x86.Reg(vectorCount) {
+		if carried>>r&1 == 0 {
+			c.save(r)
+		}
+	}
+	c.shuffle(from)
+	for r, wanted := range want.copies {
+		if wanted.bytes != 0 && from[r] == 0 {
+			c.fill(x86.Reg(r), wanted.form)
+		}
+	}
+	c.holdings = *want
+}
+
+// shuffle moves registers all at once: each takes the one that from names, unless that is 0.
+func (c *translator) shuffle(from [vectorCount]x86.Reg) {
+	for r := range x86.Reg(vectorCount) {
+		if from[r] == r {
+			from[r] = 0
+		}
+	}
+	for from != [vectorCount]x86.Reg{} {
+		before := from
+		var blocked x86.Reg
+		for r := range x86.Reg(vectorCount) {
+			switch {
+			case from[r] == 0:
+			case slices.Contains(from[:], r):
+				blocked = r
+			default:
+				c.Vec(x86.VLoad.Of(4), 0, r, 0, x86.R(from[r]))
+				from[r] = 0
+			}
+		}
+		if from == before { // only cycles are left
+			c.Vec(x86.VLoad.Of(4), 0, spareVec, 0, x86.R(blocked))
+			from[slices.Index(from[:], blocked)] = spareVec
+		}
+	}
+}
