@@ -71,26 +71,13 @@ func (o *op) destinations(note func(at, bytes int)) {
 }
 
 // spoil fills the registers of a thread that has just left the free list.
-func (w *worker) spoil(t *thread) {
+func (w *worker) spoil(t *thread, isNew bool) {
 	source := garbage()
-	if inUse := int(w.threadCount) - len(w.free); inUse > w.spoiled {
-		w.spoiled = inUse
+	if isNew {
 		copy(t.regs[:], source)
 		return
 	}
 	for _, s := range w.kernel.overwritten {
 		copy(t.regs[s.start:s.end], source[s.start:])
-	}
-}
-
-// spoil is worker.spoil for a thread that follows another.
-func (c *translator) spoil() {
-	for _, s := range c.kernel.overwritten {
-		for at := s.start; at < s.end; {
-			width := pick(at%vectorBytes == 0 && at+vectorBytes <= s.end, vectorBytes, isa.RegBytes)
-			c.loadInto(spareVec, c.constant(garbage()[at:at+width]), width)
-			c.storeFrom(spareVec, state(at), width)
-			at += width
-		}
 	}
 }

@@ -315,6 +315,15 @@ func (g *generator) message() {
 	g.program = append(g.program, in)
 }
 
+func (g *generator) barrier() {
+	const header = addressRegs
+	g.program = append(g.program, with(inst(isa.Mov, 8, ud(header), ud(0)), isa.NoMask), isa.Barrier().Inst(g.target.Gen, isa.NoReg, header, isa.NoReg))
+	if g.chance(3) {
+		g.arithmetic()
+	}
+	g.program = append(g.program, barrier()[2])
+}
+
 func (g *generator) jump(op isa.Opcode, predicated bool) int {
 	in := isa.Inst{Op: op, ExecSize: uint8(g.simd), Flag: isa.Flag(2 * g.IntN(2)), Options: isa.Switch}
 	if predicated {
@@ -346,6 +355,8 @@ func (g *generator) block(depth int) {
 			g.macro()
 		case kind == 5:
 			g.program = append(g.program, setControl(g.control()))
+		case kind == 11 && g.chance(2):
+			g.barrier()
 		case kind > 12 && g.values != 0:
 			g.compiled()
 		case kind > 9 || depth == 0:

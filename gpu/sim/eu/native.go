@@ -64,9 +64,6 @@ func (k *kernel) translated(m *Machine, v variant) *native {
 func (w *worker) goNative() {
 	v := variantOf(w.launch.Dispatch, w.config)
 	w.native = w.kernel.translated(w.launch.machine, v)
-	if w.native != nil {
-		w.code = &w.native.code[0]
-	}
 	if w.config.Timing {
 		w.startRecording()
 	}
@@ -84,15 +81,13 @@ func (w *worker) goNative() {
 	}
 }
 
-// runNative returns the thread that ran last, which at a barrier may be a later one of the round.
-func (w *worker) runNative(t *thread) *thread {
-	for w.status == running {
+// runNative runs the current thread, and may leave another as the current one.
+func (w *worker) runNative() {
+	for t := w.current; w.status == running; {
 		if e := w.native.entries[t.pc]; e.offset != 0 && (e.mode == unknownMode || e.mode == w.mode(t)) {
 			entered, active := t.pc, t.active
 			w.native.enter(e.offset, w, t)
-			if w.relayEnd != 0 {
-				t = w.live[w.turnAt]
-			}
+			t = w.current
 			if w.config.Timing {
 				t.clock.setActive(active)
 				w.replay(t, entered)
@@ -104,7 +99,6 @@ func (w *worker) runNative(t *thread) *thread {
 		w.step(t)
 		w.yieldIfDue(t)
 	}
-	return t
 }
 
 // window is the memory that a message last reached. Native code goes straight

@@ -12,7 +12,6 @@ import (
 
 	"clhost/gpu/device"
 	"clhost/gpu/isa"
-	"clhost/gpu/sim/timing"
 )
 
 var randomPrograms = flag.Int("programs", 1500, "how many random programs to run on both tiers")
@@ -104,53 +103,67 @@ func TestRegistersAreAligned(t *testing.T) {
 	}
 }
 
+// trial is a random program with what it runs on.
+type trial struct {
+	*generator
+	seed        uint64
+	code, given []byte
+	listing     string
+	mode, right uint32
+	kept        cells
+	threads     int
+}
+
+// run returns the rig, and all that the program leaves behind.
+func (p *trial) run(t testing.TB, level vectorLevel) (*rig, Stats, []byte) {
+	// Later threads find the windows open.
+	r := rigAt(level, Config{Target: p.target, Workers: 1, Timing: p.seed%2 == 1, Profile: p.seed%4 == 1, Strict: p.strict})
+	r.SIMD, r.Payloads, r.Control, r.RightMask = p.simd, slices.Repeat([][]byte{p.given}, p.threads), p.mode, p.right
+	r.GroupEnd[0], r.machine.kept = 3, p.kept
+	for at := range r.data {
+		r.data[at] = byte(at*7 + at>>8)
+	}
+	stats, err := r.runCode(p.code)
+	if level == noVectors && p.strict && err != nil {
+		t.Skip("the program breaks a rule of strict mode: ", err)
+	}
+	require.NoError(t, err, p.listing)
+	regs := r.thread().regs
+	clear(regs[nullAt:addressAt])
+	if p.strict {
+		requireGarbageKept(t, r, regs[:], p.listing)
+	}
+	for at := 0; at < stateBytes; at += 4 {
+		isFlag := at == flagAt || at == flagAt+4
+		if isFollowed(at) && !p.kept.has(at/4) || isFlag && !p.kept.hasFlags(8*(at-flagAt), 32) {
+			clear(regs[at : at+4])
+		}
+	}
+	return r, stats, slices.Concat(regs[:], r.data, r.machine.idle[0].local, r.scratch[:rigScratch])
+}
+
 func compareTiers(t testing.TB, seed uint64, g *generator) {
-	code, payload, control, right := assemble(t, g.target.Gen, g.program...), g.payload(), g.control(), oneOf(g, 0xffffffff, 0xffffffff, g.Uint32())
-	kept := g.keptCells()
-	listing, _ := isa.Disassemble(g.target.Gen, code)
-	var want []byte
-	var wantStats Stats
-	var wantLaunch *timing.Launch
-	for level := range thisHost().vectors + 1 {
-		// Later threads find the windows open.
-		r := rigAt(level, Config{Target: g.target, Workers: 1, Timing: seed%2 == 1, Profile: seed%4 == 1, Strict: g.strict})
-		r.SIMD, r.Payloads, r.Control, r.RightMask, r.GroupEnd[0] = g.simd, [][]byte{payload, payload}, control, right, 2
-		if g.values != 0 { // the program may outlast a turn, and the tiers' turns end at different places
-			r.Payloads, r.GroupEnd[0] = r.Payloads[:1], 3
-		}
-		r.machine.kept = kept
-		for at := range r.data {
-			r.data[at] = byte(at*7 + at>>8)
-		}
-		stats, err := r.runCode(code)
-		if level == noVectors && g.strict && err != nil {
-			t.Skip("the program breaks a rule of strict mode: ", err)
-		}
-		require.NoError(t, err, listing)
-		regs := r.thread().regs
-		clear(regs[nullAt:addressAt])
-		if g.strict {
-			requireGarbageKept(t, r, regs[:], listing)
-		}
-		for at := 0; at < stateBytes; at += 4 {
-			if isFollowed(at) && !kept.has(at/4) || at == flagAt && !kept.hasFlags(0, 32) || at == flagAt+4 && !kept.hasFlags(32, 32) {
-				clear(regs[at : at+4])
-			}
-		}
-		got := slices.Concat(regs[:], r.data, r.machine.idle[0].local, r.scratch[:rigScratch])
-		if level == noVectors {
-			want, wantStats, wantLaunch = got, stats, r.Timed
-			continue
-		}
-		require.NotNil(t, r.machine.kernels[0].natives[variantOf(&r.Dispatch, &r.machine.config)], listing)
+	p := &trial{
+		generator: g, seed: seed, code: assemble(t, g.target.Gen, g.program...), given: g.payload(), mode: g.control(),
+		right: oneOf(g, 0xffffffff, 0xffffffff, g.Uint32()), kept: g.keptCells(), threads: 2 + g.IntN(2),
+	}
+	p.listing, _ = isa.Disassemble(g.target.Gen, p.code)
+	interpreted, wantStats, want := p.run(t, noVectors)
+	if wantStats.Instructions >= firstTurn { // the tiers' turns end at different places
+		p.threads = 1
+		interpreted, wantStats, want = p.run(t, noVectors)
+	}
+	for level := avx2; level <= thisHost().vectors; level++ {
+		r, stats, got := p.run(t, level)
+		require.NotNil(t, r.machine.kernels[0].natives[variantOf(&r.Dispatch, &r.machine.config)], p.listing)
 		for at := 0; at < len(want); at += 4 {
 			if a, b := le.Uint32(want[at:]), le.Uint32(got[at:]); a != b {
-				t.Fatalf("level %d, Gen %d, SIMD%d, cr0 %#x: r%d.%d is %#x, not %#x\n%s", level, g.target.Gen, g.simd, control, at/32, at%32/4, b, a, listing)
+				t.Fatalf("level %d, Gen %d, SIMD%d, cr0 %#x: r%d.%d is %#x, not %#x\n%s", level, g.target.Gen, g.simd, p.mode, at/32, at%32/4, b, a, p.listing)
 			}
 		}
-		require.Equal(t, wantStats, stats, listing)
+		require.Equal(t, wantStats, stats, p.listing)
 		if r.Timed != nil {
-			require.EqualExportedValues(t, wantLaunch, r.Timed, listing)
+			require.EqualExportedValues(t, interpreted.Timed, r.Timed, p.listing)
 		}
 	}
 }

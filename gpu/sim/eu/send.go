@@ -163,9 +163,9 @@ func (w *worker) signalBarrier(t *thread, o *op, id uint32) {
 
 // completeBarrier notifies the group, all of whose remaining threads have signalled.
 func (w *worker) completeBarrier() bool {
-	first := w.live[0]
+	first := w.firstSeated()
 	at := &w.kernel.ops[first.signalled-1]
-	if len(w.live) < len(w.launch.Payloads) {
+	if w.seated < w.threadCount {
 		if w.checksMachineCode() {
 			w.report(DivergentBarrier, first, at, 0, "other work-items have returned")
 		} else if w.config.Strict {
@@ -173,12 +173,12 @@ func (w *worker) completeBarrier() bool {
 			return false
 		}
 	}
-	for _, t := range w.live {
+	for t := range w.seatedThreads() {
 		if t.signalled != first.signalled && w.checksMachineCode() {
 			w.report(DivergentBarrier, t, &w.kernel.ops[t.signalled-1], 0, "other work-items wait at the barrier at offset %#x", at.offset)
 		}
 	}
-	for _, t := range w.live {
+	for t := range w.seatedThreads() {
 		t.signalled = 0
 		t.notifications++
 	}

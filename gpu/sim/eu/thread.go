@@ -36,10 +36,9 @@ const (
 
 // thread is the state of a hardware thread.
 type thread struct {
-	regs         [stateBytes]byte
-	staging      [stagedIndices + 1][vectorBytes]byte // where native code takes vectors apart
-	lowered      [x86.LoweredBytes]byte
-	framePointer uintptr // Go's, while native code has the register
+	regs    [stateBytes]byte
+	staging [stagedIndices + 1][vectorBytes]byte // where native code takes vectors apart
+	lowered [x86.LoweredBytes]byte
 
 	pc      int32  // index of the next op
 	active  uint32 // channels at pc
@@ -53,13 +52,11 @@ type thread struct {
 	// signalled is the index after the barrier message that the group has yet to complete, or 0.
 	signalled     int32
 	notifications int32
-	// resume is the offset in native code of the wait that blocked it there, or 0.
-	resume int32
 
 	macroScale [9][8]int16 // the IEEE macros' extra exponents, by Operand.Macro
 	clock      *stopwatch
 	shadow     *shadow
-	_          [16]byte
+	_          [24]byte
 }
 
 // threadsPerSlab makes an allocation large enough that Go starts it on a page.

@@ -35,7 +35,8 @@ type translator struct {
 	targets  []target // by op
 	entries  []entry
 	leave    x86.Label
-	cold     []func() // code for rare cases, which goes after the rest
+	start    x86.Label // of a thread
+	cold     []func()  // code for rare cases, which goes after the rest
 
 	constants  []byte
 	constantAt map[string]int
@@ -97,6 +98,7 @@ func newTranslator(k *kernel, m *Machine, v variant) *translator {
 
 func (c *translator) translate() *native {
 	c.frame()
+	c.startThread()
 	for ; int(c.index) < len(c.kernel.ops); c.index++ {
 		if c.targets[c.index].loopEnd != 0 {
 			c.rehearse()
@@ -119,30 +121,26 @@ func (c *translator) frame() {
 		reg  x86.Reg
 		home x86.Operand
 	}{{flagsReg, x86.At(threadReg, flagAt)}, {instructionsReg, workerInstructions}, {messagesReg, workerMessages}}
-	c.Int(x86.Store.Wide(), x86.Scratch, threadFramePointer)
+	c.Int(x86.Store.Wide(), x86.Scratch, workerFramePointer)
 	for _, k := range kept {
 		c.Int(x86.Load.Wide(), k.reg, k.home)
 	}
 	c.Int(x86.Load.Wide(), windowsReg, workerWindows)
-	c.enterThread()
+	c.Int(x86.Load.Wide(), parkedReg, threadParked)
+	c.Int(x86.Load, activeReg, threadActive)
+	c.Unary(x86.JumpTo, x86.R(x86.CX))
 
 	c.leave = c.NewLabel()
 	c.Place(c.leave)
 	for _, k := range kept {
 		c.Int(x86.Store.Wide(), k.reg, k.home)
 	}
+	c.Int(x86.Store.Wide(), threadReg, workerCurrent)
 	c.Int(x86.Store, activeReg, threadActive)
 	c.Int(x86.Store, x86.AX, threadPC)
 	c.Int(x86.Store8, x86.CX, workerStatus)
-	c.Int(x86.Load.Wide(), x86.Scratch, threadFramePointer)
+	c.Int(x86.Load.Wide(), x86.Scratch, workerFramePointer)
 	c.Return()
-}
-
-// enterThread loads a thread's channels, and goes to the address in CX.
-func (c *translator) enterThread() {
-	c.Int(x86.Load.Wide(), parkedReg, threadParked)
-	c.Int(x86.Load, activeReg, threadActive)
-	c.Unary(x86.JumpTo, x86.R(x86.CX))
 }
 
 func (c *translator) set(r x86.Reg, v uint32) { c.IntImm(x86.StoreImm, x86.R(r), v) }

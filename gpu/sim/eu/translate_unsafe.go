@@ -11,14 +11,12 @@ import (
 var (
 	threadStaging       = x86.At(threadReg, int(unsafe.Offsetof(thread{}.staging)))
 	threadLowered       = x86.At(threadReg, int(unsafe.Offsetof(thread{}.lowered)))
-	threadFramePointer  = x86.At(threadReg, int(unsafe.Offsetof(thread{}.framePointer)))
 	threadPC            = x86.At(threadReg, int(unsafe.Offsetof(thread{}.pc)))
 	threadActive        = x86.At(threadReg, int(unsafe.Offsetof(thread{}.active)))
 	threadEnabled       = x86.At(threadReg, int(unsafe.Offsetof(thread{}.enabled)))
 	threadParked        = x86.At(threadReg, int(unsafe.Offsetof(thread{}.parked)))
 	threadSignalled     = x86.At(threadReg, int(unsafe.Offsetof(thread{}.signalled)))
 	threadNotifications = x86.At(threadReg, int(unsafe.Offsetof(thread{}.notifications)))
-	threadResume        = x86.At(threadReg, int(unsafe.Offsetof(thread{}.resume)))
 	threadMacroScale    = x86.At(threadReg, int(unsafe.Offsetof(thread{}.macroScale)))
 	threadIndex         = x86.At(threadReg, int(unsafe.Offsetof(thread{}.index)))
 	threadScratchWord   = x86.At(threadReg, int(unsafe.Offsetof(thread{}.scratchWord)))
@@ -27,7 +25,6 @@ var (
 	workerStarted      = x86.At(workerReg, int(unsafe.Offsetof(worker{}.started)))
 	workerThreadCount  = x86.At(workerReg, int(unsafe.Offsetof(worker{}.threadCount)))
 	workerGroupsAhead  = x86.At(workerReg, int(unsafe.Offsetof(worker{}.groupsAhead)))
-	workerLive         = x86.At(workerReg, int(unsafe.Offsetof(worker{}.live)))
 	workerInstructions = x86.At(workerReg, int(unsafe.Offsetof(worker{}.instructions)))
 	workerMessages     = x86.At(workerReg, int(unsafe.Offsetof(worker{}.messages)))
 	workerTurnEnd      = x86.At(workerReg, int(unsafe.Offsetof(worker{}.turnEnd)))
@@ -35,9 +32,12 @@ var (
 	workerShortcuts    = x86.At(workerReg, int(unsafe.Offsetof(worker{}.shortcuts)))
 	workerStatus       = x86.At(workerReg, int(unsafe.Offsetof(worker{}.status)))
 	workerArrived      = x86.At(workerReg, int(unsafe.Offsetof(worker{}.arrived)))
-	workerTurnAt       = x86.At(workerReg, int(unsafe.Offsetof(worker{}.turnAt)))
-	workerRelayEnd     = x86.At(workerReg, int(unsafe.Offsetof(worker{}.relayEnd)))
-	workerCode         = x86.At(workerReg, int(unsafe.Offsetof(worker{}.code)))
+	workerCurrent      = x86.At(workerReg, int(unsafe.Offsetof(worker{}.current)))
+	workerSeats        = x86.At(workerReg, int(unsafe.Offsetof(worker{}.seats)))
+	workerSeated       = x86.At(workerReg, int(unsafe.Offsetof(worker{}.seated)))
+	workerFree         = x86.At(workerReg, int(unsafe.Offsetof(worker{}.free)))
+	workerUnused       = x86.At(workerReg, int(unsafe.Offsetof(worker{}.unused)))
+	workerFramePointer = x86.At(workerReg, int(unsafe.Offsetof(worker{}.framePointer)))
 	workerR0           = x86.At(workerReg, int(unsafe.Offsetof(worker{}.r0)))
 
 	workerRecords       = x86.At(workerReg, int(unsafe.Offsetof(worker{}.records)))
@@ -50,6 +50,8 @@ var (
 
 const (
 	recordBytes     = unsafe.Sizeof(record{})
+	seatBytes       = int(unsafe.Sizeof(seat{}))
+	seatResume      = int(unsafe.Offsetof(seat{}.resume))
 	macroScaleBytes = int(unsafe.Sizeof(thread{}.macroScale[0]))
 )
 

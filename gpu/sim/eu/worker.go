@@ -1,7 +1,6 @@
 package eu
 
 import (
-	"errors"
 	"math/bits"
 
 	"clhost/abi/probe"
@@ -41,14 +40,15 @@ type worker struct {
 	images                 []byte             // each thread's first registers, with its channels in place of r0
 	started, threadCount   int32              // in the current group
 	groupsAhead            uint32             // claimed groups that follow it in its row
-	live                   []*thread          // started, but not ended
-	// In a round of turns, native code may go on from live[turnAt] to the next, below relayEnd.
-	turnAt, relayEnd int32
-	code             *byte // the start of native code
-	arrived          int32 // at the barrier
-	status           status
-	records          []record // in timed mode
-	recordedBytes    uintptr
+	current                *thread
+	seats                  []seat // by a thread's index
+	seated, arrived        int32  // in seats; at the barrier
+	free                   []*thread
+	unused                 int // how many at the start of free have not run in this dispatch
+	status                 status
+	framePointer           uintptr  // Go's, while native code has the register
+	records                []record // in timed mode
+	recordedBytes          uintptr
 
 	config    *Config
 	launch    *launch
@@ -61,8 +61,6 @@ type worker struct {
 	err error
 
 	threads []*thread // all that this worker owns
-	free    []*thread
-	spoiled int // how many have had all their registers filled, in strict mode
 	local   []byte
 	buffers map[uint8]*buffer
 
@@ -114,7 +112,8 @@ func (w *worker) begin(l *launch, index int) {
 			w.threads = append(w.threads, &slab[i])
 		}
 	}
-	w.free, w.live, w.spoiled = w.free[:0], w.live[:0], 0
+	w.free, w.unused = w.free[:0], len(l.Payloads)
+	w.seats, w.seated = resize(w.seats, len(l.Payloads)), 0
 	for i := len(l.Payloads) - 1; i >= 0; i-- {
 		t := w.threads[i]
 		t.parked = resize(t.parked, l.kernel.slots)
@@ -220,63 +219,6 @@ func (w *worker) group() [3]uint32 {
 	return [3]uint32{le.Uint32(w.r0[r0GroupX:]), le.Uint32(w.r0[r0GroupY:]), le.Uint32(w.r0[r0GroupZ:])}
 }
 
-// runGroup gives turns to the threads of one group until all have ended. Threads
-// start one after another, so those that never wait reuse one warm state.
-// Native code can itself go on to the next thread, and to the next group.
-func (w *worker) runGroup() bool {
-	w.arrived, w.turnAt, w.relayEnd = 0, 0, 0
-	if w.config.Strict {
-		fillWithGarbage(w.local)
-	}
-	if w.checksMachineCode() {
-		w.races.reset(len(w.local))
-	}
-	for w.started = 0; w.started < w.threadCount; {
-		if t := w.start(); !w.turn(t) {
-			return false
-		} else if w.status != ended {
-			w.live = append(w.live, t)
-		}
-	}
-	for len(w.live) > 0 {
-		if int(w.arrived) == len(w.live) && !w.completeBarrier() {
-			return false
-		}
-		before := w.instructions
-		if !w.round() {
-			return false
-		}
-		if w.instructions == before {
-			t := w.live[0]
-			w.fail(t, &w.kernel.ops[t.pc], 0, errors.New("every thread of the group waits for a notification that cannot come"))
-			return false
-		}
-	}
-	w.groupIndex++
-	return true
-}
-
-// round gives each live thread a turn.
-func (w *worker) round() bool {
-	still := w.live[:0]
-	if !w.config.Timing {
-		w.relayEnd = int32(len(w.live))
-	}
-	for w.turnAt = 0; int(w.turnAt) < len(w.live); w.turnAt++ {
-		first := w.turnAt
-		if !w.turn(w.live[first]) {
-			return false
-		}
-		had := w.live[first : w.turnAt+1]
-		if w.status == ended {
-			had = had[:len(had)-1]
-		}
-		still = append(still, had...)
-	}
-	w.live, w.relayEnd = still, 0
-	return true
-}
-
 // identify gives a thread its id, and the scratch space that goes with that.
 func (w *worker) identify(t *thread, id int) {
 	t.id = id
@@ -285,52 +227,6 @@ func (w *worker) identify(t *thread, id int) {
 
 func (w *worker) scratchOffset(t *thread) uint64 {
 	return w.launch.ScratchStart + uint64(t.id*w.launch.ScratchBytes)
-}
-
-// start readies a thread as the dispatcher does.
-func (w *worker) start() *thread {
-	l, t, index := w.launch, w.free[len(w.free)-1], int(w.started)
-	w.started++
-	w.free = w.free[:len(w.free)-1]
-	t.index = index
-	if w.config.Timing {
-		w.startClock(t)
-	}
-	if w.config.Strict {
-		w.spoil(t)
-	}
-	*(*[isa.RegBytes]byte)(t.regs[:]) = w.r0
-	t.setDword(r0Scratch, t.scratchWord)
-	copy(t.regs[isa.RegBytes:], l.Payloads[index])
-	t.enabled = l.channelsOf(index)
-	t.pc, t.active, t.signalled, t.notifications = 0, t.enabled, 0, 0
-	t.setDword(controlAt, l.Control)
-	le.PutUint64(t.regs[stateAt:], uint64(t.id%8|t.id/8<<8))
-	le.PutUint64(t.regs[stateAt+8:], uint64(t.enabled)<<32|uint64(t.enabled)) // the dispatch and vector masks
-	if w.watching {
-		w.startShadow(t)
-	}
-	return t
-}
-
-// turn runs a thread until it stops, and reports whether the dispatch goes on.
-func (w *worker) turn(t *thread) bool {
-	w.status, t.resume = running, 0
-	if w.native != nil {
-		t = w.runNative(t)
-	} else {
-		w.interpret(t)
-	}
-	if w.status == ended {
-		if t.active != t.enabled {
-			clear(t.parked)
-		}
-		if t.signalled != 0 {
-			w.arrived--
-		}
-		w.free = append(w.free, t)
-	}
-	return w.status != faulted && (w.instructions < w.turnEnd || w.nextTurn())
 }
 
 func (w *worker) nextTurn() bool {

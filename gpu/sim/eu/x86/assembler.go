@@ -239,6 +239,13 @@ func (a *Assembler) JumpIf(c Condition, to Label) {
 	a.fixups = append(a.fixups, fixup{int32(len(a.code)), to})
 }
 
+// LoadLabel puts the address of a label in one of the first eight registers.
+func (a *Assembler) LoadLabel(r Reg, l Label) {
+	const relative = 5
+	a.emit(0x48, LoadAddress.code, byte(r)<<3|relative, 0, 0, 0, 0)
+	a.fixups = append(a.fixups, fixup{int32(len(a.code)), l})
+}
+
 // MoveIf returns the move that happens if a condition holds.
 func MoveIf(c Condition) Op { return Op{opcodeMap: m0F, code: 0x40 | byte(c)} }
 
