@@ -59,9 +59,7 @@ func (c *Context) destroy() {
 	c.shared.close()
 	c.slabs.close()
 	c.sharedSlabs.close()
-	for _, b := range c.spares.buffers {
-		discard(b)
-	}
+	c.spares.close()
 }
 
 // SetDestructorCallback is clSetContextDestructorCallback.

@@ -37,8 +37,8 @@ func (c *Context) dmaBufOf(list []uint64) (fd int, err error) {
 			fd = int(int32(value))
 		case name == DEVICE_HANDLE_LIST_KHR && !listsDevices && value != DEVICE_HANDLE_LIST_END_KHR:
 			listsDevices = true
-			for own := c.device.Handle().Load(); len(list) > 2 && list[1] != DEVICE_HANDLE_LIST_END_KHR; list = list[1:] {
-				if own == nil || uint64(own.Value) != list[1] {
+			for own := c.device.Handle().Value.Load(); len(list) > 2 && list[1] != DEVICE_HANDLE_LIST_END_KHR; list = list[1:] {
+				if own == 0 || uint64(own) != list[1] {
 					return 0, INVALID_DEVICE
 				}
 			}

@@ -60,11 +60,11 @@ func (c *Context) provideImage(m *Mem, host []byte) error {
 	if i.host == (pitches{i.surface.RowPitch, i.surface.SlicePitch}) && !i.planar() && c.useInPlace(m, size) {
 		return c.settle(m)
 	}
-	var err error
-	if m.storage, err = c.allocate(c.tile(m, size), nil); err != nil {
+	if err := c.allocate(&m.storage, c.tile(m, size), nil); err != nil {
 		return err
 	}
-	if err = c.settle(m); err == nil && host != nil {
+	err := c.settle(m)
+	if err == nil && host != nil {
 		m.load(host)
 	}
 	return err

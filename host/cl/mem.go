@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"clhost/host/check"
 )
@@ -106,7 +107,7 @@ func (c *Context) add(m *Mem) *Mem {
 
 // Release is clReleaseMemObject.
 func (m *Mem) Release() error {
-	if m.referenceCount() == 1 && m.holds.Load() > 1 && m.parent == nil && !m.usesSVM {
+	if m.referenceCount() == 1 && atomic.LoadInt32(&m.holds) > 1 && m.parent == nil && !m.usesSVM {
 		m.allocation.disown()
 	}
 	return m.counted.Release()
@@ -168,7 +169,7 @@ func (c *Context) CreateBufferWithProperties(list []uint64, flags, size uint64, 
 		}
 	}
 	if !c.useInPlace(m, size) {
-		if m.storage, err = c.allocate(size, host); err != nil {
+		if err := c.allocate(&m.storage, size, host); err != nil {
 			return nil, err
 		}
 	}

@@ -19,36 +19,37 @@ type Error int32
 // Object is anything that C knows by a handle.
 type Object interface {
 	// Handle is where a language binding keeps the object's handle.
-	Handle() *atomic.Pointer[Handle]
+	Handle() *Handle
 }
 
 // Handle is an object's name in a language binding.
 type Handle struct {
 	Object Object
-	Value  uintptr
+	// Value is zero until the binding has set the other fields.
+	Value atomic.Uintptr
 	// Revoke is called with Value once the object is destroyed.
 	Revoke func(uintptr)
 }
 
-type named struct{ handle atomic.Pointer[Handle] }
+type named struct{ handle Handle }
 
 // Handle implements Object.
-func (n *named) Handle() *atomic.Pointer[Handle] { return &n.handle }
+func (n *named) Handle() *Handle { return &n.handle }
 
 // counted is the life of an object. It outlives the application's references for as
 // long as other objects and unfinished commands hold it.
 type counted struct {
 	named
-	references atomic.Int32 // the application's; together they are one hold
-	holds      atomic.Int32
+	// The counts are atomic after start. Their type lets that set them cheaply.
+	references int32 // the application's; together they are one hold
+	holds      int32
 	invalid    Error // the error for using it after its end
 	self       interface{ destroy() }
 }
 
 func (c *counted) start(self interface{ destroy() }, invalid Error) {
 	c.self, c.invalid = self, invalid
-	c.references.Store(1)
-	c.holds.Store(1)
+	c.references, c.holds = 1, 1
 }
 
 // Retain adds a reference. A query may hand out an object that the application had
@@ -57,7 +58,7 @@ func (c *counted) Retain() error {
 	if !c.tryHold() {
 		return c.invalid
 	}
-	if c.references.Add(1) > 1 {
+	if atomic.AddInt32(&c.references, 1) > 1 {
 		c.drop()
 	}
 	return nil
@@ -66,11 +67,11 @@ func (c *counted) Retain() error {
 // Release takes a reference away.
 func (c *counted) Release() error {
 	for {
-		n := c.references.Load()
+		n := atomic.LoadInt32(&c.references)
 		if n == 0 {
 			return c.invalid
 		}
-		if c.references.CompareAndSwap(n, n-1) {
+		if atomic.CompareAndSwapInt32(&c.references, n, n-1) {
 			if n == 1 {
 				c.drop()
 			}
@@ -79,19 +80,19 @@ func (c *counted) Release() error {
 	}
 }
 
-func (c *counted) referenceCount() uint32 { return uint32(c.references.Load()) }
+func (c *counted) referenceCount() uint32 { return uint32(atomic.LoadInt32(&c.references)) }
 
 // hold keeps alive an object that is known to be so.
-func (c *counted) hold() { c.holds.Add(1) }
+func (c *counted) hold() { atomic.AddInt32(&c.holds, 1) }
 
 // tryHold is hold for an object that may have been destroyed.
 func (c *counted) tryHold() bool {
 	for {
-		n := c.holds.Load()
+		n := atomic.LoadInt32(&c.holds)
 		if n == 0 {
 			return false
 		}
-		if c.holds.CompareAndSwap(n, n+1) {
+		if atomic.CompareAndSwapInt32(&c.holds, n, n+1) {
 			return true
 		}
 	}
@@ -99,12 +100,12 @@ func (c *counted) tryHold() bool {
 
 // drop undoes hold. It may run the application's callbacks, so no lock may be held.
 func (c *counted) drop() {
-	if c.holds.Add(-1) > 0 {
+	if atomic.AddInt32(&c.holds, -1) > 0 {
 		return
 	}
 	c.self.destroy()
-	if h := c.handle.Load(); h != nil {
-		h.Revoke(h.Value)
+	if value := c.handle.Value.Load(); value != 0 {
+		c.handle.Revoke(value)
 	}
 }
 

@@ -2,8 +2,6 @@ package cl
 
 import (
 	"fmt"
-	"slices"
-	"sync"
 	"sync/atomic"
 
 	"clhost/gpu/i915"
@@ -19,7 +17,6 @@ type allocation struct {
 	budget   *budget
 	charge   uint64 // the bytes that count towards the device's memory
 	disowned atomic.Bool
-	stale    bool // it began with the content of a spare
 
 	slab *slab // nil if the buffer is its own
 	slot uint64
@@ -40,20 +37,28 @@ func (a *allocation) disown() {
 }
 
 func (a *allocation) destroy() {
+	// A spare is another thread's as soon as it is put back.
+	budget, charge := a.budget, a.charge
+	disowned := a.disowned.Load() && a.disowned.Swap(false)
 	switch {
 	case a.slab != nil:
 		a.slabs.put(a.slab, a.slot)
 	case a.spares != nil:
-		a.spares.put(a.Buffer)
+		a.spares.put(a)
 	default:
-		discard(a.Buffer)
+		a.close()
 	}
-	if a.slab == nil && a.lone != nil {
+	budget.charged.Add(-charge)
+	if disowned {
+		budget.released.Add(-charge)
+	}
+}
+
+// close frees a buffer that is the allocation's own.
+func (a *allocation) close() {
+	discard(a.Buffer)
+	if a.lone != nil {
 		a.lone.Add(-1)
-	}
-	a.budget.charged.Add(-a.charge)
-	if a.disowned.Load() {
-		a.budget.released.Add(-a.charge)
 	}
 }
 
@@ -79,14 +84,26 @@ func (s storage) slice(offset, size uint64) storage {
 	return storage{s.allocation, s.offset + offset, s.data[offset : offset+size : offset+size]}
 }
 
-// newStorage has create give a its buffer, within the device's budget.
-func (d *Device) newStorage(a *allocation, size uint64, create func() error) (storage, error) {
+// admit has create give a its buffer, within the device's budget.
+func (d *Device) admit(a *allocation, create func() error) error {
 	a.budget = &d.budget
 	if err := a.budget.spend(a.charge, create); err != nil {
-		return storage{}, fmt.Errorf("%w: %w", MEM_OBJECT_ALLOCATION_FAILURE, err)
+		return fmt.Errorf("%w: %w", MEM_OBJECT_ALLOCATION_FAILURE, err)
 	}
 	a.start(a, INVALID_MEM_OBJECT)
-	return storage{allocation: a, data: a.Bytes()}.slice(a.slot, size), nil
+	return nil
+}
+
+// newStorage admits an allocation, and returns its first bytes.
+func (d *Device) newStorage(a *allocation, size uint64, create func() error) (s storage, err error) {
+	if err = d.admit(a, create); err == nil {
+		s.set(a, size)
+	}
+	return s, err
+}
+
+func (s *storage) set(a *allocation, size uint64) {
+	s.allocation, s.offset, s.data = a, a.slot, a.Bytes()[a.slot:][:size:size]
 }
 
 // obtain gives a a slot of the given size if there are maxLone small buffers already, and otherwise a buffer.
@@ -100,27 +117,32 @@ func (a *allocation) obtain(slotSize uint64, maxLone int32, newBuffer func(uint6
 		}
 		return err
 	}
-	a.Buffer = a.spares.take(a.charge)
-	if a.Buffer != nil {
-		a.stale = true
-	} else if a.Buffer, err = newBuffer(a.charge); err != nil {
-		return err
-	}
-	if a.lone != nil {
+	a.Buffer, err = newBuffer(a.charge)
+	if err == nil && a.lone != nil {
 		a.lone.Add(1)
 	}
-	return nil
+	return err
 }
 
-// allocate returns memory that starts with the given content, and is zero after that.
-func (c *Context) allocate(size uint64, content []byte) (storage, error) {
+// allocate makes s memory that starts with the given content, and is zero after that.
+func (c *Context) allocate(s *storage, size uint64, content []byte) error {
 	d := c.device
-	a := &allocation{charge: size, source: source{&c.slabs, &c.spares, &d.loneBuffers}}
-	s, err := d.newStorage(a, size, func() error { return a.obtain(size, maxLoneBuffers, d.gpu.NewBuffer) })
-	if n := copy(s.data, content); a.stale {
-		clear(s.data[n:])
+	if spare := c.spares.take(size); spare != nil {
+		if err := d.admit(spare, func() error { return nil }); err != nil {
+			spare.close()
+			return err
+		}
+		s.set(spare, size)
+		clear(s.data[copy(s.data, content):])
+		return nil
 	}
-	return s, err
+	a := &allocation{charge: size, source: source{&c.slabs, &c.spares, &d.loneBuffers}}
+	if err := d.admit(a, func() error { return a.obtain(size, maxLoneBuffers, d.gpu.NewBuffer) }); err != nil {
+		return err
+	}
+	s.set(a, size)
+	copy(s.data, content)
+	return nil
 }
 
 // allocateShared returns zeroed memory at one address for the CPU and the GPU, aligned to at most a page.
@@ -142,51 +164,4 @@ func (c *Context) borrow(memory []byte) (storage, error) {
 		a.Buffer, err = c.device.gpu.Import(memory)
 		return err
 	})
-}
-
-// spares are a context's latest released buffers. Applications make temporaries of the
-// same sizes over and over, and a new buffer costs system calls and a fault for each page.
-type spares struct {
-	mu      sync.Mutex
-	buffers []*i915.Buffer // oldest first
-	bytes   uint64
-}
-
-const (
-	maxSpares     = 64
-	maxSpareBytes = 64 << 20
-)
-
-func (s *spares) put(b *i915.Buffer) {
-	if b.Size() > maxSpareBytes {
-		discard(b)
-		return
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.buffers, s.bytes = append(s.buffers, b), s.bytes+b.Size()
-	for len(s.buffers) > maxSpares || s.bytes > maxSpareBytes {
-		discard(s.remove(0))
-	}
-}
-
-// take returns a buffer of this size, if s is not nil and has one.
-func (s *spares) take(size uint64) *i915.Buffer {
-	if s == nil {
-		return nil
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for i, b := range slices.Backward(s.buffers) {
-		if b.Size() == size {
-			return s.remove(i)
-		}
-	}
-	return nil
-}
-
-func (s *spares) remove(i int) *i915.Buffer {
-	b := s.buffers[i]
-	s.buffers, s.bytes = slices.Delete(s.buffers, i, i+1), s.bytes-b.Size()
-	return b
 }

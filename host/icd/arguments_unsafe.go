@@ -53,8 +53,8 @@ func clSetKernelArgSVMPointer(k *cl.Kernel, index uint32, memory []byte) error {
 
 // setShortcut takes no lock: OpenCL lets only one thread set a kernel's arguments.
 func setShortcut(k *cl.Kernel, index uint32, shortcut C.struct_shortcut) {
-	h := k.Handle().Load()
-	_, r := resolve(h.Value)
+	h := k.Handle()
+	_, r := resolve(h.Value.Load())
 	if r.shortcuts == nil {
 		count, pinner := k.ArgCount(), new(runtime.Pinner)
 		table := make([]C.struct_shortcut, count) // not malloc, whose blocks LeakSanitizer would find no way to

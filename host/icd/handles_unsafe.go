@@ -86,21 +86,23 @@ func lookupAll[T cl.Object](list *uintptr, n uint32) []T {
 
 // handleOf returns an object's handle, making one on first use.
 func handleOf(object cl.Object) uintptr {
-	if h := object.Handle().Load(); h != nil {
-		return h.Value
+	h := object.Handle()
+	if value := h.Value.Load(); value != 0 {
+		return value
 	}
 	handles.mu.Lock()
 	defer handles.mu.Unlock()
-	if h := object.Handle().Load(); h != nil {
-		return h.Value
+	if value := h.Value.Load(); value != 0 {
+		return value
 	}
-	h := &cl.Handle{Object: object, Value: newHandle(), Revoke: revoke}
-	s, index := locate(h.Value)
+	value := newHandle()
+	h.Object, h.Revoke = object, revoke
+	s, index := locate(value)
 	handles.made++
 	s.records[index].serial = C.uint64_t(handles.made)
 	s.objects[index].Store(h)
-	object.Handle().Store(h)
-	return h.Value
+	h.Value.Store(value)
+	return value
 }
 
 func handlesOf[T cl.Object](objects []T) []uintptr {

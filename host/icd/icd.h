@@ -56,7 +56,7 @@ extern HIDDEN PER_THREAD unsigned clhost_float_mode;
 
 static inline void clhost_suspend_float_mode(void) {
 	clhost_float_mode = _mm_getcsr();
-	_mm_setcsr((clhost_float_mode & _MM_EXCEPT_MASK) | _MM_MASK_MASK); // free, if it changes nothing
+	if ((clhost_float_mode & ~_MM_EXCEPT_MASK) != _MM_MASK_MASK) _mm_setcsr(_MM_MASK_MASK);
 }
 
 static inline void clhost_resume_float_mode(void) { _mm_setcsr(clhost_float_mode); }

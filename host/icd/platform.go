@@ -18,7 +18,8 @@ func clhost_open_device(handle uintptr) (device uintptr) {
 	defer contain(nil)
 	platform := OpenPlatform()
 	platformHandle = handle
-	platform.Handle().Store(&cl.Handle{Object: platform, Value: handle})
+	platform.Handle().Object = platform
+	platform.Handle().Value.Store(handle)
 	devices, err := platform.Devices(cl.DEVICE_TYPE_GPU)
 	if err != nil {
 		return 0
