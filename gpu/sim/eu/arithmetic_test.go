@@ -181,6 +181,18 @@ var libraryMath = map[isa.MathFunc]func(x, y float64) float64{
 	isa.MathPow:   math.Pow,
 }
 
+// Intel's conformant driver uses the bare instructions for relaxed math, and the CTS measures them so.
+func TestStrictSinesAreNearTheRoundedResult(t *testing.T) {
+	for _, f := range []isa.MathFunc{isa.MathSin, isa.MathCos} {
+		for x := float32(-math.Pi); x < math.Pi; x += 0x1p-14 {
+			erred := erring(f, boundOf(f, device.Gen9), float64(x), 0)
+			if rounded := float32(libraryMath[f](float64(x), 0)); math.Abs(erred-float64(rounded)) > 0x1p-11 {
+				t.Fatalf("%v of %g is %g, not %g", f, x, erred, rounded)
+			}
+		}
+	}
+}
+
 func TestMathUnitKeepsItsBounds(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for f, bound := range errorBounds {

@@ -39,7 +39,8 @@ func boundOf(f isa.MathFunc, g device.Gen) errorBound {
 	case g.Has(device.AccurateMath) && f == isa.MathLog:
 		return errorBound{units: 1}
 	case g.Has(device.AccurateMath) && (f == isa.MathSin || f == isa.MathCos):
-		return errorBound{absolute: 0x1p-11}
+		// Conformance measures 2^-11 from the result rounded to a float.
+		return errorBound{absolute: 0x1p-11 - floatUnit/4}
 	}
 	return errorBounds[f]
 }
