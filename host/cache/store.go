@@ -133,8 +133,9 @@ func (s *Store) Put(key Key, blob []byte) {
 	if err != nil {
 		return
 	}
+	sum := checksum(key, blob) // first, since a write that meets an untouched page goes on in smaller folios
 	_, blobErr := file.Write(blob)
-	_, sumErr := file.Write(checksum(key, blob))
+	_, sumErr := file.Write(sum)
 	if cmp.Or(blobErr, sumErr, file.Close()) != nil || os.Rename(file.Name(), path) != nil {
 		_ = os.Remove(file.Name())
 	}
