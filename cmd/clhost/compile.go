@@ -87,7 +87,7 @@ func (f *compileFlags) run(ctx context.Context, files []string) error {
 			inputs[job.input] = sync.OnceValues(func() ([]byte, error) { return readInput(job.input) })
 		}
 		read := inputs[job.input]
-		group.Go(func() error {
+		build := func() error {
 			log, err := f.compile(ctx, b, job, read)
 			if err != nil && err != errReported {
 				log += fmt.Sprintln("clhost:", err)
@@ -96,13 +96,17 @@ func (f *compileFlags) run(ctx context.Context, files []string) error {
 				log += fmt.Sprintf("clhost: %s failed for %s\n", job.input, job.device)
 			}
 			progress.advance(log)
-			return err
-		})
+			if err != nil {
+				return errReported
+			}
+			return nil
+		}
+		if len(jobs) == 1 { // handing it to another thread would show in a small build
+			return build()
+		}
+		group.Go(build)
 	}
-	if group.Wait() != nil {
-		return errReported
-	}
-	return nil
+	return group.Wait()
 }
 
 // plan checks the flags and gives each job its own output.

@@ -11,19 +11,27 @@ import (
 
 // Map is Get without a copy, for a large blob that the process keeps to its end.
 func (s *Store) Map(key Key) ([]byte, bool) {
-	file, content := s.mapChecked(key)
+	file, mapping := s.mapChecked(key, unix.PROT_READ)
 	if file == nil {
 		return nil, false
 	}
 	_ = file.Close()
-	return content[:len(content)-crc32.Size], true
+	return mapping[:len(mapping)-crc32.Size], true
+}
+
+// MapCode returns an executable mapping that starts with an intact blob, for unix.Munmap to end.
+// It returns nil also where the file system forbids execution.
+func (s *Store) MapCode(key Key) []byte {
+	file, mapping := s.mapChecked(key, unix.PROT_READ|unix.PROT_EXEC)
+	_ = file.Close() // which may be nil
+	return mapping
 }
 
 // MapOver puts a private, writable mapping of a blob in the place of pages that the caller has mapped.
 // It reports whether the blob was there, of their size and intact. If not, they are
 // still there to be filled, unless there is an error.
 func (s *Store) MapOver(key Key, pages []byte) (intact bool, err error) {
-	file, size := s.OpenUnchecked(key)
+	file, size := s.openUnchecked(key)
 	if file == nil {
 		return false, nil
 	}
@@ -37,30 +45,41 @@ func (s *Store) MapOver(key Key, pages []byte) (intact bool, err error) {
 			unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_FIXED|flags)
 		return err
 	}
-	if mapOver(int(file.Fd()), 0) == nil && bytes.Equal(sum[:], checksum(key, pages)) {
-		return true, nil
+	if mapOver(int(file.Fd()), 0) == nil {
+		prefault(pages)
+		if bytes.Equal(sum[:], checksum(key, pages)) {
+			return true, nil
+		}
 	}
 	return false, mapOver(-1, unix.MAP_ANONYMOUS)
 }
 
 // OpenChecked returns a file that starts with an intact blob, or nil.
 func (s *Store) OpenChecked(key Key) *os.File {
-	file, content := s.mapChecked(key)
+	file, content := s.mapChecked(key, unix.PROT_READ)
 	_ = unix.Munmap(content)
 	return file
 }
 
-func (s *Store) mapChecked(key Key) (*os.File, []byte) {
-	file, size := s.OpenUnchecked(key)
+func (s *Store) mapChecked(key Key, protection int) (*os.File, []byte) {
+	file, size := s.openUnchecked(key)
 	if file == nil {
 		return nil, nil
 	}
-	content, err := unix.Mmap(int(file.Fd()), 0, int(size)+crc32.Size, unix.PROT_READ, unix.MAP_PRIVATE|unix.MAP_POPULATE)
+	content, err := unix.Mmap(int(file.Fd()), 0, int(size)+crc32.Size, protection, unix.MAP_PRIVATE)
 	if err == nil {
+		prefault(content)
 		if _, intact := verify(key, content); intact {
 			return file, content
 		}
 	}
 	_, _ = unix.Munmap(content), file.Close()
 	return nil, nil
+}
+
+// prefault maps all of a file's pages at once. Asking for huge ones has the kernel read it in
+// folios of that size, if it must read it. Both are hints, which older kernels refuse.
+func prefault(mapping []byte) {
+	_ = unix.Madvise(mapping, unix.MADV_HUGEPAGE)
+	_ = unix.Madvise(mapping, unix.MADV_POPULATE_READ)
 }

@@ -33,7 +33,7 @@ func TestDamageIsAMiss(t *testing.T) {
 		flipped[i] ^= 1
 		for _, content := range [][]byte{intact[:i], flipped} {
 			require.NoError(t, os.WriteFile(path, content, 0o600))
-			assert.False(t, has(s, Key{1}) || s.OpenChecked(Key{1}) != nil)
+			assert.False(t, has(s, Key{1}) || s.OpenChecked(Key{1}) != nil || s.MapCode(Key{1}) != nil)
 		}
 	}
 	s.Put(Key{1}, []byte("again"))

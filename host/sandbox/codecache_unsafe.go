@@ -8,7 +8,6 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
-	"os"
 	"reflect"
 	"runtime"
 	"slices"
@@ -18,6 +17,7 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 	"golang.org/x/sys/unix"
 
+	"clhost/abi/bytestream"
 	"clhost/host/cache"
 )
 
@@ -28,19 +28,27 @@ type fileCache interface {
 	Delete(key cache.Key) error
 }
 
-// compilationCache puts files behind wazero's cache. wazero exports no way to
-// do so; go.mod pins its version, and every test of this package comes through here.
+// private returns a field that wazero does not export, of the struct that a pointer or an interface leads
+// to. go.mod pins wazero's version, and every test of this package comes through here.
+func private(holder reflect.Value, name string) reflect.Value {
+	for holder.Kind() != reflect.Struct {
+		holder = holder.Elem()
+	}
+	field := holder.FieldByName(name)
+	return reflect.NewAt(field.Type(), unsafe.Pointer(field.UnsafeAddr())).Elem()
+}
+
+// compilationCache puts files behind wazero's cache.
 func compilationCache(files fileCache) wazero.CompilationCache {
 	c := wazero.NewCompilationCache()
-	field := reflect.ValueOf(c).Elem().FieldByName("fileCache")
-	reflect.NewAt(field.Type(), unsafe.Pointer(field.UnsafeAddr())).Elem().Set(reflect.ValueOf(files))
+	private(reflect.ValueOf(c), "fileCache").Set(reflect.ValueOf(files))
 	return c
 }
 
 // codeCache never misses: it compiles the real module if the store lacks its code.
 //
-// wazero's entry is machine code between a header and a trailer that holds the
-// code's checksum. The code is stored on its own, so that it can be mapped.
+// wazero would copy the code out of its entry, and check it slowly. So it gets a frame, which is
+// the entry without the code. That is stored on its own, and then mapped, checked and installed.
 type codeCache struct {
 	guest *Guest
 	store *cache.Store
@@ -48,84 +56,79 @@ type codeCache struct {
 	start int
 	// refresh ignores what is stored.
 	refresh bool
+	// code goes with the frame that Get has given.
+	code []byte
+}
+
+// compile gives wazero the outline of a module with the real one's machine code. It must be the runtime's first.
+func (c *codeCache) compile(ctx context.Context, r wazero.Runtime, outline []byte) (wazero.CompiledModule, error) {
+	compiled, err := r.CompileModule(ctx, outline)
+	if err != nil {
+		_ = unix.Munmap(c.code) // which may be nil
+		c.code = nil
+		return nil, err
+	}
+	// wazero unmaps the code when it has done with the module.
+	for _, module := range private(private(reflect.ValueOf(compiled), "compiledEngine"), "compiledModules").Seq2() {
+		private(module, "executable").SetBytes(c.code)
+	}
+	return compiled, nil
 }
 
 // Get takes the key of the outline, which covers the module's identity and the CPU's features.
 func (c *codeCache) Get(frameKey cache.Key) (io.ReadCloser, bool, error) {
-	codeKey := sha256.Sum256(frameKey[:])
-	if frame, ok := c.store.Get(frameKey); ok && !c.refresh {
-		if file, size := c.store.OpenUnchecked(codeKey); file != nil {
-			start, end := codeExtent(frame)
-			if size != int64(end-start) {
-				return nil, false, errors.Join(io.ErrUnexpectedEOF, file.Close())
-			}
-			entry := io.MultiReader(bytes.NewReader(frame[:start]), io.LimitReader(codeFile{file}, size), bytes.NewReader(frame[start:]))
-			return struct {
-				io.Reader
-				io.Closer
-			}{entry, file}, true, nil
+	// The frame names wazero's version and the place of _start.
+	codeKey := func(frame []byte) cache.Key { return sha256.Sum256(slices.Concat(frameKey[:], frame)) }
+	frame, ok := c.store.Get(frameKey)
+	var code []byte
+	if ok && !c.refresh {
+		if c.code = c.store.MapCode(codeKey(frame)); c.code != nil {
+			return io.NopCloser(bytes.NewReader(frame)), true, nil
 		}
+		code, _ = c.store.Get(codeKey(frame))
 	}
-	entry, err := compileToMachineCode(c.guest)
+	if code == nil {
+		entry, err := compileToMachineCode(c.guest)
+		if err != nil {
+			return nil, false, err
+		}
+		frame, code = splitEntry(entry, c.start)
+		c.store.Put(codeKey(frame), code)
+		c.store.Put(frameKey, frame)
+	}
+	return io.NopCloser(bytes.NewReader(frame)), true, c.copyCode(code)
+}
+
+func (c *codeCache) copyCode(code []byte) (err error) {
+	c.code, err = unix.Mmap(-1, 0, len(code), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 	if err != nil {
-		return nil, false, err
+		return err
 	}
-	entry = padded(outlineEntry(entry, c.start))
-	start, end := codeExtent(entry)
-	c.store.Put(codeKey, entry[start:end])
-	c.store.Put(frameKey, slices.Concat(entry[:start], entry[end:]))
-	return io.NopCloser(bytes.NewReader(entry)), true, nil
+	copy(c.code, code)
+	return unix.Mprotect(c.code, unix.PROT_READ|unix.PROT_EXEC)
 }
 
 // Add and Delete are called only after a miss and for another version's code.
 func (c *codeCache) Add(cache.Key, io.Reader) error { return errors.ErrUnsupported }
 func (c *codeCache) Delete(cache.Key) error         { return errors.ErrUnsupported }
 
-// An entry's header is a magic word, wazero's version, the number of functions, each one's offset, and the code's size.
-const countBytes, offsetBytes = 4, 8
+// splitEntry takes the code out of one of wazero's entries. That has a magic word, wazero's version,
+// the number of functions, each one's offset, the code's size, the code and its checksum, and a trailer.
+// The frame lists only an outline's two functions: the first of all, and one more.
+func splitEntry(entry []byte, function int) (frame, code []byte) {
+	const wordBytes = 8
+	r := bytestream.Reader{Rest: entry}
+	r.Take(uint64(len("WAZEVO")))
+	r.Take(uint64(r.Byte()))
+	w := bytestream.Writer(bytes.Clone(entry[:len(entry)-len(r.Rest)]))
+	offsets := r.Take(wordBytes * uint64(binary.LittleEndian.Uint32(r.Take(4))))
+	code = r.Take(binary.LittleEndian.Uint64(r.Take(wordBytes)))
+	r.Take(crc32.Size)
 
-// functionList is where an entry counts and lists its functions.
-func functionList(entry []byte) (start, end int) {
-	start = len("WAZEVO")
-	start += 1 + int(entry[start])
-	return start, start + countBytes + offsetBytes*int(binary.LittleEndian.Uint32(entry[start:]))
-}
-
-func codeExtent(entry []byte) (start, end int) {
-	_, size := functionList(entry)
-	start = size + offsetBytes
-	return start, start + int(binary.LittleEndian.Uint64(entry[size:]))
-}
-
-// outlineEntry lists only an outline's two functions: the first of all, and one more.
-func outlineEntry(entry []byte, function int) []byte {
-	start, end := functionList(entry)
-	offset := func(function int) []byte { return entry[start+countBytes+offsetBytes*function:][:offsetBytes] }
-	return slices.Concat(entry[:start], binary.LittleEndian.AppendUint32(nil, 2), offset(0), offset(function), entry[end:])
-}
-
-// padded makes the code a whole number of huge pages. The kernel then aligns its
-// mapping, and where the file system allows, maps the file with huge pages too.
-func padded(entry []byte) []byte {
-	start, end := codeExtent(entry)
-	code := slices.Concat(entry[start:end], make([]byte, wholeHugePages(end-start)-(end-start)))
-	size := binary.LittleEndian.AppendUint64(nil, uint64(len(code)))
-	checksum := binary.LittleEndian.AppendUint32(nil, crc32.Checksum(code, crc32.MakeTable(crc32.Castagnoli)))
-	return slices.Concat(entry[:start-len(size)], size, code, checksum, entry[end+len(checksum):])
-}
-
-// codeFile fills wazero's fresh mapping for the code by mapping the file over
-// it. That spares a copy, and processes share the pages.
-type codeFile struct{ *os.File }
-
-func (f codeFile) Read(mapping []byte) (int, error) {
-	// Asking for execution now shows whether the file system allows it.
-	_, err := unix.MmapPtr(int(f.Fd()), 0, unsafe.Pointer(&mapping[0]), uintptr(len(mapping)),
-		unix.PROT_READ|unix.PROT_EXEC, unix.MAP_PRIVATE|unix.MAP_FIXED|unix.MAP_POPULATE)
-	if err != nil {
-		return f.ReadAt(mapping, 0)
-	}
-	return len(mapping), nil
+	w.Fixed(4, 2)
+	w = slices.Concat(w, offsets[:wordBytes], offsets[wordBytes*function:][:wordBytes])
+	w.Fixed(wordBytes, 0) // no code, and so no checksum
+	return append(w, r.Rest...), code
 }
 
 // codeRecorder is an empty cache that keeps what wazero adds to it.

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"cmp"
 	"context"
+	"io"
 	"sync/atomic"
 
 	"github.com/tetratelabs/wazero"
@@ -53,10 +54,10 @@ func (e *wazeroEngine) loadCode(outline *outline, config Config) (err error) {
 	ctx := context.Background()
 	code := &codeCache{guest: e.guest, store: config.Cache, start: outline.start}
 	e.runtime = newRuntime(code, config.MemoryBytes)
-	if e.compiled, err = e.runtime.CompileModule(ctx, outline.module); err != nil {
-		// The stored code is damaged, or another version of wazero made it.
+	if e.compiled, err = code.compile(ctx, e.runtime, outline.module); err != nil {
+		// Another version of wazero made what is stored.
 		code.refresh = true
-		e.compiled, err = e.runtime.CompileModule(ctx, outline.module)
+		e.compiled, err = code.compile(ctx, e.runtime, outline.module)
 	}
 	if err != nil {
 		return err
@@ -99,7 +100,8 @@ func (e *wazeroEngine) run(system *wasi.System) error {
 	defer memory.release()
 	allocator := experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return memory })
 	ctx := wasi.With(experimental.WithMemoryAllocator(context.Background(), allocator), system)
-	instance, err := e.runtime.InstantiateModule(ctx, e.compiled, wazero.NewModuleConfig().WithName(""))
+	// The guest has its own random numbers, and wazero would take a while to seed its default.
+	instance, err := e.runtime.InstantiateModule(ctx, e.compiled, wazero.NewModuleConfig().WithName("").WithRandSource(io.MultiReader()))
 	if err != nil && memory.exhausted {
 		return &LimitError{"memory", mebibytes(uint64(len(memory.bytes))) + ", which is all the address space that is left"}
 	} else if err != nil {
