@@ -206,7 +206,7 @@ func (e *effects) listMessage(o *op, m *message) {
 	case m == nil:
 		e.readsAnywhere = true
 	case m.Kind == isa.MsgEndThread:
-	case m.Kind == isa.MsgUntyped || m.Kind == isa.MsgBytes || m.Kind == isa.MsgScattered || m.Kind == isa.MsgAtomic:
+	case m.isScattered():
 		e.listScattered(o, m)
 	default:
 		e.reads = span(span(e.reads, m.firstAt, m.firstBytes), m.secondAt, m.secondBytes)

@@ -51,6 +51,11 @@ func (m *message) isStateless() bool {
 	return m.A64 || m.Kind == isa.MsgScratch || m.Surface >= isa.SurfaceCount && m.Surface != isa.SurfaceLocal
 }
 
+// isScattered reports whether the message has an address for each channel.
+func (m *message) isScattered() bool {
+	return m.Kind == isa.MsgUntyped || m.Kind == isa.MsgBytes || m.Kind == isa.MsgScattered || m.Kind == isa.MsgAtomic
+}
+
 func (m *message) isLocal() bool { return m.Surface == isa.SurfaceLocal && !m.isStateless() }
 func (m *message) writes() bool  { return m.Write || m.Kind == isa.MsgAtomic }
 

@@ -286,9 +286,18 @@ func (g *generator) message() {
 	switch g.IntN(4) {
 	case 0:
 		add(inst(isa.And, 16, ud(offsets), ud(firstWorking), isa.Imm(isa.UD, oneOf[uint64](g, 0x4, 0x7c, 0x3fc, 0x3f0, 0xff))))
+	case 1: // rows
+		add(inst(isa.Shr, 16, ud(offsets), ud(laneReg), constant(1+g.IntN(3))))
+		add(inst(isa.Mul, 16, ud(offsets), ud(offsets), isa.Imm(isa.W, uint64(oneOf(g, 4, 32, 96, 200, -64)))))
+		for range g.IntN(2) * 4 {
+			add(inst(isa.Add, 16, ud(offsets), ud(offsets), ud(laneReg)))
+		}
 	default:
-		step := oneOf(g, 0, 4, 8, int(m.Size)*m.Rows(), int(m.Size)*m.Rows())
-		add(inst(isa.Mul, 16, ud(offsets), ud(laneReg), isa.Imm(isa.UW, uint64(step))))
+		step := oneOf(g, 0, 4, 8, 4*g.IntN(20), -4, int(m.Size)*m.Rows(), int(m.Size)*m.Rows(), int(m.Size)*m.Rows())
+		add(inst(isa.Mul, 16, ud(offsets), ud(laneReg), isa.Imm(isa.W, uint64(step))))
+	}
+	if g.chance(4) { // some groups belie the pattern that is guessed from another
+		add(inst(isa.Shl, 16, ud(offsets), ud(offsets), isa.Scalar(r0GroupX, isa.UD)))
 	}
 	add(inst(isa.Add, 16, ud(offsets), ud(offsets), constant(base)))
 	switch {

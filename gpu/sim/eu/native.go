@@ -46,7 +46,7 @@ type entry struct {
 }
 
 // translated returns the kernel's machine code, or nil if the system allows none.
-func (k *kernel) translated(m *Machine, v variant) *native {
+func (k *kernel) translated(l *launch, v variant) *native {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	n, tried := k.natives[v]
@@ -54,7 +54,7 @@ func (k *kernel) translated(m *Machine, v variant) *native {
 		if k.natives == nil {
 			k.natives = map[variant]*native{}
 		}
-		n = newTranslator(k, m, v).translate().install()
+		n = newTranslator(l, v).translate().install()
 		k.natives[v] = n
 	}
 	return n
@@ -63,7 +63,7 @@ func (k *kernel) translated(m *Machine, v variant) *native {
 // goNative moves the worker to the native tier.
 func (w *worker) goNative() {
 	v := variantOf(w.launch.Dispatch, w.config)
-	w.native = w.kernel.translated(w.launch.machine, v)
+	w.native = w.kernel.translated(w.launch, v)
 	if w.config.Timing {
 		w.startRecording()
 	}

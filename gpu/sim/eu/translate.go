@@ -32,7 +32,8 @@ type translator struct {
 	modes    []mode
 	waiting  []parking
 	liveness *liveness
-	targets  []target // by op
+	patterns []*pattern // by site
+	targets  []target   // by op
 	entries  []entry
 	leave    x86.Label
 	start    x86.Label // of a thread
@@ -83,11 +84,13 @@ const (
 // counts is the work that native code has done but not yet added up.
 type counts struct{ instructions, messages int }
 
-func newTranslator(k *kernel, m *Machine, v variant) *translator {
+func newTranslator(l *launch, v variant) *translator {
+	k, m := l.kernel, l.machine
 	c := &translator{
 		kernel: k, config: &m.config, variant: v, host: m.host, kept: m.kept, constantAt: map[string]int{},
 		modes: k.modes(v.control, m.config.Target.Gen), waiting: k.parkings(), entries: make([]entry, len(k.ops)),
 	}
+	c.patterns = k.guessPatterns(l.Dispatch, m.config)
 	c.liveness = k.findLiveness(v.whole, c.waiting, &m.kept)
 	if c.host.vectors == avx2 {
 		c.Lowering = &x86.Lowering{Registers: threadLowered, Constant: c.constant}

@@ -8,12 +8,13 @@ import (
 // An atomic's address is in firstReg, the value that memory held in AX, and the value so far in valueReg.
 const valueReg = x86.BX
 
-const stagedReplies = 2
+// The reply follows the two operands, among the rows and in the staging area.
+const replyRow = 2
 
 // atomics is update, for every enabled channel.
 func (p *port) atomics() {
 	p.refuseUnless(p.Atomic < isa.AtomicFMax)
-	p.stage(p.Atomic.Operands())
+	p.stage(p.rows[:p.Atomic.Operands()])
 	if p.isLocal() { // it belongs to one worker
 		p.eachChannel(func() {
 			p.Int(p.sized(x86.Load), valueReg, p.locate())
@@ -24,7 +25,7 @@ func (p *port) atomics() {
 		p.sharedAtomics()
 	}
 	if p.message.Return {
-		p.loadInto(rowVec, staged(stagedReplies), vectorBytes)
+		p.loadInto(p.rows[replyRow], staged(replyRow), vectorBytes)
 	}
 }
 
@@ -36,7 +37,7 @@ func (p *port) sharedAtomics() {
 	p.anyOf(x86.VCompare, indexVec, channelIndex().Broadcast(), x86.IsNotEqual)
 	p.JumpIf(x86.NotZero, apart)
 	p.exchange(func() {
-		p.Mask(x86.MaskToInt, x86.DX, writeMask)
+		p.channelsTo(x86.DX)
 		p.eachChannel(p.combine)
 	})
 	p.Jump(done)
@@ -78,7 +79,7 @@ func (p *port) combine() {
 	if p.Atomic == isa.AtomicPreDec {
 		p.IntImm(p.sized(x86.SubImm), x86.R(valueReg), 1)
 	}
-	with(x86.Store, stagedReplies)
+	with(x86.Store, replyRow)
 	switch p.Atomic {
 	case isa.AtomicAnd, isa.AtomicOr, isa.AtomicXor, isa.AtomicMov:
 		with([...]x86.Op{x86.And, x86.Or, x86.Xor, x86.Load}[p.Atomic-isa.AtomicAnd], 0)

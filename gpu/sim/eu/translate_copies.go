@@ -13,7 +13,7 @@ import (
 // another form, or the interpreter takes over; and then only if it is still live.
 
 // Vector registers below firstManaged are temporaries of the data port's code.
-const firstManaged, vectorCount = 11, 32
+const firstManaged, vectorCount = 7, 32
 
 // holdings is what the managed registers hold.
 type holdings struct {

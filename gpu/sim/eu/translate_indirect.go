@@ -50,12 +50,12 @@ func (c *translator) gatherRegisters(o *op, p *operand) x86.Reg {
 	c.JumpIf(x86.NotZero, far)
 	// The host stalls on a load that straddles two recent stores, so take a register at a time.
 	for i := range 2 {
-		from, into := state(i*vectorBytes).Indexed(x86.DX, 1), rowVec+x86.Reg(i)
+		from, into := state(i*vectorBytes).Indexed(x86.DX, 1), halfVec+x86.Reg(i)
 		c.loadInto(into, from, isa.RegBytes)
 		c.VecImm(x86.VInsert256, 0, into, into, from.Plus(isa.RegBytes), 1)
 	}
 	c.VecShift(x86.VShiftRightBy.Of(4), r, x86.R(deltaVec), 2)
-	c.Vec(x86.VPermute2, 0, r, rowVec, x86.R(rowVec+1))
+	c.Vec(x86.VPermute2, 0, r, halfVec, x86.R(halfVec+1))
 	if p.size < 4 {
 		c.Vec(x86.VAnd.Of(4), 0, deltaVec, deltaVec, c.each(3))
 		c.VecShift(x86.VShiftLeftBy.Of(4), deltaVec, x86.R(deltaVec), 3)

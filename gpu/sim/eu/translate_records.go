@@ -56,9 +56,10 @@ func (c *translator) recordBlock(o *op) {
 	}
 }
 
-// recordChannels opens the record of a scattered message whose channels are in DX.
+// recordChannels opens the record of a scattered message.
 func (p *port) recordChannels() {
 	if p.openRecord() {
+		p.channelsTo(x86.DX)
 		p.Int(x86.Store, x86.DX, recordMask)
 		p.indices()
 		p.storeFrom(indexVec, recordFirst, 4)

@@ -77,6 +77,7 @@ var (
 	VBroadcastWord = Op{p66, m0F38, 0, 0x79, 0}
 	VBroadcastInt  = Op{p66, m0F38, 0, 0x7c, 0}
 	VGather        = Pair{{p66, m0F38, 0, 0x90, 0}, {p66, m0F38, 1, 0x90, 0}} // by dword indices
+	VInsertDword   = Op{p66, m0F3A, 0, 0x22, 0}
 	VInsert128     = Op{p66, m0F3A, 0, 0x38, 0}
 	VInsert256     = Op{p66, m0F3A, 0, 0x3a, 0}
 	VExtract256    = Op{p66, m0F3A, 0, 0x3b, 0} // takes its source in reg
