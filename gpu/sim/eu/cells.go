@@ -1,15 +1,7 @@
 package eu
 
-import (
-	"iter"
-	"math/bits"
-
-	"clhost/gpu/isa"
-)
-
 // A cell is what liveness follows: a dword of a thread's state, or a bit of its flags.
 const (
-	grfCells      = grfBytes / 4
 	firstFlagCell = stateBytes / 4
 	flagBits      = 64
 	cellCount     = firstFlagCell + flagBits
@@ -17,10 +9,6 @@ const (
 
 // cells is a set.
 type cells [(cellCount + 63) / 64]uint64
-
-func (s *cells) has(cell int) bool { return s[cell/64]>>(cell%64)&1 != 0 }
-func (s *cells) add(cell int)      { s[cell/64] |= 1 << (cell % 64) }
-func (s *cells) remove(cell int)   { s[cell/64] &^= 1 << (cell % 64) }
 
 func (s *cells) addAll(t *cells) {
 	for i, word := range t {
@@ -44,21 +32,9 @@ func (s *cells) hasBytes(at, bytes int) bool {
 
 func (s *cells) hasFlags(first, count int) bool { return s.hasAny(firstFlagCell+first, count) }
 
-func (s *cells) all() iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for i, word := range s {
-			for ; word != 0; word &= word - 1 {
-				if !yield(64*i + bits.TrailingZeros64(word)) {
-					return
-				}
-			}
-		}
-	}
-}
-
 var everyCell = func() (s cells) {
-	for cell := range cellCount {
-		s.add(cell)
+	for i := range rowCount {
+		s.setRow(i, 0xff)
 	}
 	return s
 }()
@@ -78,163 +54,28 @@ const (
 // channelOwner is a channel. If its elements are less than a dword apart, it is those that follow it in the cell too.
 func channelOwner(channel, step int) owner { return owner(1 + channel + maxChannels*min(step, 4)) }
 
-// A cellUse is an op's reading or writing of a cell.
-type cellUse struct {
-	cell  int32
-	owner owner
-	// whole says of a write that it leaves nothing of the cell, if its owner is active.
-	whole bool
+// A row has a byte for each of eight cells, which make a register: an owner, or a mask of all ones.
+type row uint64
+
+const (
+	rowCells     = 8
+	rowCount     = cellCount / rowCells
+	eachCell row = 0x0101010101010101
+	allCells     = ^row(0)
+)
+
+// owned returns the mask of the cells that are not zero.
+func (r row) owned() row {
+	const low = 0x7f * eachCell
+	return (r&low + low | r) >> 7 & eachCell * 0xff
 }
 
-// effects lists what an op reads, and what it may write.
-type effects struct {
-	reads, writes []cellUse
-	readsAnywhere bool // in the general registers
-	// opaque says that the op may also write what is not listed.
-	opaque bool
-}
+// with joins two rows of owners. A cell with two owners is anyone's.
+func (r row) with(s row) row { return r | s | r.owned()&s.owned()&(r^s).owned() }
 
-// owner returns the owner of what one of an op's channels uses.
-func (o *op) owner(channel, step int) owner {
-	if o.Has(isa.NoMask) || o.repeatsMask || o.Op == isa.Jmpi {
-		return anyone
-	}
-	return channelOwner(int(o.ChanOffset)+channel, step)
-}
+// bits packs a mask.
+func (r row) bits() uint8 { return uint8(r & eachCell * 0x0102040810204080 >> 56) }
 
-// uses appends the cells of a direct operand.
-func (o *op) uses(list []cellUse, p *operand, n int) []cellUse {
-	packed := n > 1 && p.offsets == nil && p.step > 0 && p.step < 4
-	if packed && p.at%4 < p.step {
-		for c := 0; c < n; c += 4 / p.step {
-			whole := p.step == p.size && (n-c)*p.size >= 4
-			list = append(list, cellUse{int32(p.offset(c) / 4), o.owner(c, p.step), whole})
-		}
-		return list
-	}
-	for c := range n {
-		at, by := p.offset(c), pick(packed, anyone, o.owner(c, 4))
-		for cell := at / 4; cell <= (at+p.size-1)/4; cell++ {
-			list = append(list, cellUse{int32(cell), by, p.size >= 4 && at%4 == 0})
-		}
-	}
-	return list
-}
+func (s *cells) row(i int) uint8 { return uint8(s[i/8] >> (i % 8 * 8)) }
 
-// span appends the cells of some bytes, which no mask applies to.
-func span(list []cellUse, at, bytes int) []cellUse {
-	for cell := at / 4; cell < (at+bytes+3)/4; cell++ {
-		list = append(list, cellUse{int32(cell), anyone, true})
-	}
-	return list
-}
-
-func flagSpan(list []cellUse, first, count int) []cellUse {
-	return span(list, 4*(firstFlagCell+first), 4*min(count, flagBits-first))
-}
-
-// flagUses appends the flag bits of an op's own channels.
-func (o *op) flagUses(list []cellUse) []cellUse {
-	first := int(o.flagShift())
-	for c := range min(o.n, flagBits-first) {
-		list = append(list, cellUse{int32(firstFlagCell + first + c), o.owner(c, 4), true})
-	}
-	return list
-}
-
-// list replaces the effects with those of an op.
-func (e *effects) list(o *op) {
-	*e = effects{reads: e.reads[:0], writes: e.writes[:0]}
-	switch {
-	case o.err != nil || o.Op == isa.Nop || o.Op == isa.Wait || o.Op.IsBranch():
-	case o.Op.IsSend():
-		e.listMessage(o, o.message)
-	default:
-		e.listArithmetic(o)
-	}
-	if o.Pred == isa.PredNormal {
-		e.reads = o.flagUses(e.reads)
-	} else if o.Pred != isa.PredNone {
-		e.reads = flagSpan(e.reads, 0, flagBits)
-	}
-}
-
-func (e *effects) listArithmetic(o *op) {
-	for i := range o.sources {
-		switch p := &o.src[i]; {
-		case p.kind == indirect:
-			e.readsAnywhere = true
-		case p.isFlag():
-			e.reads = flagSpan(e.reads, 8*(p.at-flagAt), 8*p.bytes)
-		case p.kind != immediate && isFollowed(p.at):
-			e.reads = o.uses(e.reads, p, o.n)
-		}
-	}
-	if o.Op == isa.Mac || o.Op == isa.Mach {
-		e.reads = o.accumulatorUses(e.reads, pick(o.execType.IsFloat(), &o.acc, o.acc.asDwords(false)))
-	}
-	compares := o.Op == isa.Cmp || o.Op == isa.Cmpn
-	e.opaque = o.IsMacro() || o.repeatsMask || compares && !o.setsFlag() || o.Op == isa.Math && o.Math == isa.MathDivMod
-	switch p := &o.dst; {
-	case p.kind == discarded:
-	case p.kind == indirect || !isFollowed(p.at):
-		e.opaque = true
-	case p.kind == inAccumulator:
-		e.writes = o.accumulatorUses(e.writes, p)
-	default:
-		e.writes = o.uses(e.writes, p, o.n)
-	}
-	if o.Has(isa.AccWrite) && !compares && !o.IsMacro() {
-		e.writes = o.accumulatorUses(e.writes, &o.acc)
-	}
-	if o.setsFlag() {
-		e.writes = o.flagUses(e.writes)
-	}
-}
-
-// accumulatorUses appends the cells of an accumulator, with the extra precision of its integers.
-func (o *op) accumulatorUses(list []cellUse, p *operand) []cellUse {
-	if p.size == 8 || p.typ.IsFloat() {
-		return o.uses(list, p, o.n)
-	}
-	return o.uses(o.uses(list, p.asDwords(false), o.n), p.asDwords(true), o.n)
-}
-
-func (e *effects) listMessage(o *op, m *message) {
-	e.opaque = true
-	switch {
-	case m == nil:
-		e.readsAnywhere = true
-	case m.Kind == isa.MsgEndThread:
-	case m.isScattered():
-		e.listScattered(o, m)
-	default:
-		e.reads = span(span(e.reads, m.firstAt, m.firstBytes), m.secondAt, m.secondBytes)
-		if (m.Kind == isa.MsgBlock || m.Kind == isa.MsgScratch) && !m.Write && !m.HighHalf {
-			e.writes = span(e.writes, m.replyAt, min(m.replyBytes, m.blockBytes()&^3))
-		}
-	}
-}
-
-func (e *effects) listScattered(o *op, m *message) {
-	n := min(o.n, int(m.SIMD))
-	readRow := func(offset, size int) {
-		for at := 0; at < n*size; at += 4 {
-			e.reads = append(e.reads, cellUse{cell: int32(m.payloadAt(offset+at) / 4), owner: o.owner(at/size, 4)})
-		}
-	}
-	if m.Header {
-		e.reads = span(e.reads, m.payloadAt(0), isa.RegBytes)
-	}
-	readRow(m.addresses, pick(m.A64, 8, 4))
-	_, data, reply := m.Lengths()
-	for offset := 0; offset < data*isa.RegBytes; offset += m.rowBytes() {
-		readRow(m.data+offset, m.cell())
-	}
-	if e.opaque = m.hasPixelMask(); e.opaque {
-		return
-	}
-	for offset := 0; offset < min(reply*isa.RegBytes, m.replyBytes); offset += m.rowBytes() {
-		e.writes = o.uses(e.writes, &operand{at: m.replyAt + offset, size: m.cell(), step: m.cell()}, n)
-	}
-}
+func (s *cells) setRow(i int, bits uint8) { s[i/8] ^= uint64(s.row(i)^bits) << (i % 8 * 8) }

@@ -324,6 +324,37 @@ func (g *generator) message() {
 	g.program = append(g.program, in)
 }
 
+// lookUp appends an indirect move, with its address computed shortly before.
+func (g *generator) lookUp() {
+	n, t := oneOf(g, 1, 8, 16), oneOf(g, isa.UD, isa.UD, isa.W, isa.UB)
+	index, options := g.register(isa.UD, 8), oneOf(g, 0, isa.NoMask)
+	add := func(in isa.Inst) {
+		in.Options, in.ChanOffset = isa.Switch|options, uint8(g.IntN(g.simd/32+1)*16)
+		if g.chance(8) {
+			g.controls(&in)
+		}
+		if isa.Validate(g.target, &in) == nil && g.runs(in) {
+			g.program = append(g.program, in)
+		}
+	}
+	limit := inst(oneOf(g, isa.And, isa.Sel), n, index, g.register(isa.UD, 8), isa.Imm(isa.UD, oneOf[uint64](g, 7, 15, 31, 100)))
+	limit.Cond = pick(limit.Op == isa.Sel, isa.CondLT, isa.CondNone)
+	add(limit)
+	add(inst(oneOf(g, isa.Shl, isa.Shl, isa.Shl, isa.Shr), n, index, index, constant(oneOf(g, 0, 1, 2, 2))))
+	if g.chance(4) {
+		g.arithmetic()
+	}
+	add(inst(isa.Add, n, isa.Address(0, isa.UW), index.WithType(isa.UW).WithStride(2*index.DstStride()), isa.Imm(isa.UW, oneOf[uint64](g, 0, 32, 64))))
+	switch value, offset := g.register(t, 8), oneOf(g, 64, 96, 132); {
+	case n > 1:
+		add(inst(isa.Mov, n, ud(firstWorking+g.IntN(working)), isa.At(0, offset, t, isa.Region{V: isa.PerRow, W: 1})))
+	case g.chance(2):
+		add(inst(isa.Mov, oneOf(g, 1, 8), value, isa.At(0, offset, t, value.Region)))
+	default:
+		add(inst(isa.Mov, oneOf(g, 1, 8), isa.At(0, offset, t, value.Region), value))
+	}
+}
+
 func (g *generator) barrier() {
 	const header = addressRegs
 	g.program = append(g.program, with(inst(isa.Mov, 8, ud(header), ud(0)), isa.NoMask), isa.Barrier().Inst(g.target.Gen, isa.NoReg, header, isa.NoReg))
@@ -364,6 +395,8 @@ func (g *generator) block(depth int) {
 			g.macro()
 		case kind == 5:
 			g.program = append(g.program, setControl(g.control()))
+		case kind == 12:
+			g.lookUp()
 		case kind == 11 && g.chance(2):
 			g.barrier()
 		case kind > 12 && g.values != 0:
@@ -454,8 +487,8 @@ func (g *generator) keptCells() cells {
 	kept, rarity := everyCell, oneOf(g, 1, 2, 4, 8)
 	drop := func(first, count int) {
 		if !g.chance(rarity) {
-			for cell := range count {
-				kept.remove(first + cell)
+			for i := range count / rowCells {
+				kept.setRow(first/rowCells+i, 0)
 			}
 		}
 	}

@@ -19,6 +19,7 @@ type kernel struct {
 	ops      []op   // the last is a fault, for control that runs off the end
 	slots    int    // ops where channels can wait
 	sites    int    // data port messages
+	regular  bool   // its code says all that control can do
 	probed   bool   // it is checked code
 
 	overwritten []stretch // in strict mode
@@ -79,6 +80,7 @@ func decodeKernel(heap []byte, config *Config) *kernel {
 	}
 	k.ops[count] = op{offset: int32(offset), slot: noSlot, exec: (*worker).refuse, err: errOffTheEnd}
 	k.link(config)
+	k.findReaches(config.Target.Gen)
 	if config.Strict {
 		k.overwritten = overwritten(k.ops)
 	}
@@ -105,8 +107,12 @@ func (k *kernel) opAt(offset int32) int32 {
 // link resolves branch targets, and numbers the places where channels wait.
 func (k *kernel) link(config *Config) {
 	last := int32(len(k.ops) - 1)
+	k.regular = true
 	for i := range last {
 		o := &k.ops[i]
+		if o.err == nil && (o.writesIP || o.Op.IsBranch() && o.hasComputedTarget()) {
+			k.regular = false
+		}
 		if o.Op.IsSend() {
 			o.site = int32(k.sites)
 			k.sites++

@@ -29,24 +29,23 @@ type liveness struct {
 // demand is the cells that are needed at some point, and by whom.
 type demand struct {
 	cells
-	owners [cellCount]owner
+	owners [rowCount]row
 }
 
-// need adds a cell, and reports whether that changed anything.
-func (d *demand) need(cell int, by owner) bool {
-	old := d.owners[cell]
-	if old == by || old == anyone {
-		return false
-	}
-	d.owners[cell] = pick(old == nobody, by, anyone)
-	d.add(cell)
-	return true
+func (d *demand) set(i int, owners row) {
+	d.owners[i] = owners
+	d.setRow(i, owners.owned().bits())
 }
 
+// needAll adds another demand, and reports whether that changed anything.
 func (d *demand) needAll(other *demand) (changed bool) {
-	for cell := range other.all() {
-		changed = d.need(cell, other.owners[cell]) || changed
+	for i, owners := range &other.owners {
+		if old := d.owners[i]; owners != old && owners != 0 {
+			d.owners[i] = old.with(owners)
+			changed = changed || d.owners[i] != old
+		}
 	}
+	d.addAll(&other.cells)
 	return changed
 }
 
@@ -66,12 +65,12 @@ type lifeFinder struct {
 func (k *kernel) findLiveness(whole uint32, waiting []parking, kept *cells) *liveness {
 	f := &lifeFinder{kernel: k, whole: whole, waiting: waiting, starts: make([]*demand, len(k.ops))}
 	f.before, f.ignoresMask, f.isIdle = make([]cells, len(k.ops)+1), make([]bool, len(k.ops)), make([]bool, len(k.ops))
-	if !k.isRegular() {
+	if !k.regular {
 		f.before = slices.Repeat([]cells{everyCell}, len(f.before))
 		return &f.liveness
 	}
-	for cell := range kept.all() {
-		f.atEnd.need(cell, anyone)
+	for i := range rowCount {
+		f.atEnd.set(i, pick(kept.row(i) != 0, allCells, 0))
 	}
 	f.findBlocks()
 	for f.sweep() {
@@ -80,16 +79,6 @@ func (k *kernel) findLiveness(whole uint32, waiting []parking, kept *cells) *liv
 		slices.Reverse(readers)
 	}
 	return &f.liveness
-}
-
-// isRegular reports whether the code says all that control can do.
-func (k *kernel) isRegular() bool {
-	for i := range k.ops {
-		if o := &k.ops[i]; o.err == nil && (o.writesIP || o.Op.IsBranch() && o.hasComputedTarget()) {
-			return false
-		}
-	}
-	return true
 }
 
 func (f *lifeFinder) findBlocks() {
@@ -155,19 +144,16 @@ func (f *lifeFinder) stepBack(i int32, parked *cells) {
 	certain := !o.isPredicated() && o.writeMask == o.lanes
 	exposed, needed := e.opaque, e.opaque
 	for _, w := range e.writes {
-		cell := int(w.cell)
-		by := f.now.owners[cell]
-		own := by == w.owner && by != anyone
-		exposed = exposed || by != nobody && !own || parked.has(cell)
-		needed = needed || by != nobody || parked.has(cell)
-	}
-	f.ignoresMask[i], f.isIdle[i] = !exposed, !needed && o.Op == isa.Mov
-	for _, w := range e.writes {
-		if by := f.now.owners[w.cell]; certain && w.whole && (runsAll || by == w.owner && by != anyone) {
-			f.now.owners[w.cell] = nobody
-			f.now.remove(int(w.cell))
+		owners, written := f.now.owners[w.row], w.owners.owned()
+		foreign := (owners ^ w.owners).owned() | ^(^owners).owned() // another's, or anyone's
+		isParked := parked.row(w.row)&written.bits() != 0
+		exposed = exposed || isParked || written&owners&foreign != 0
+		needed = needed || isParked || written&owners != 0
+		if certain {
+			f.now.set(w.row, owners&^(w.whole&pick(runsAll, allCells, ^foreign)))
 		}
 	}
+	f.ignoresMask[i], f.isIdle[i] = !exposed, !needed && o.Op == isa.Mov
 	if !f.isIdle[i] {
 		f.read(i, e)
 	}
@@ -177,18 +163,10 @@ func (f *lifeFinder) stepBack(i int32, parked *cells) {
 
 func (f *lifeFinder) read(i int32, e *effects) {
 	for _, r := range e.reads {
-		f.now.need(int(r.cell), r.owner)
-		if reg := 4 * r.cell / isa.RegBytes; reg < isa.RegCount {
-			if list := f.readers[reg]; len(list) == 0 || list[len(list)-1] != i {
-				f.readers[reg] = append(list, i)
-			}
+		f.now.set(r.row, f.now.owners[r.row].with(r.owners))
+		if r.row < isa.RegCount && !e.isVague {
+			f.readers[r.row] = append(f.readers[r.row], i)
 		}
-	}
-	if e.readsAnywhere {
-		for cell := range grfCells {
-			f.now.owners[cell] = anyone
-		}
-		copy(f.now.cells[:], everyCell[:grfCells/64])
 	}
 }
 

@@ -135,7 +135,7 @@ func (p *trial) run(t testing.TB, level vectorLevel) (*rig, Stats, []byte) {
 	}
 	for at := 0; at < stateBytes; at += 4 {
 		isFlag := at == flagAt || at == flagAt+4
-		if isFollowed(at) && !p.kept.has(at/4) || isFlag && !p.kept.hasFlags(8*(at-flagAt), 32) {
+		if isFollowed(at) && !p.kept.hasBytes(at, 4) || isFlag && !p.kept.hasFlags(8*(at-flagAt), 32) {
 			clear(regs[at : at+4])
 		}
 	}

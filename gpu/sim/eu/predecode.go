@@ -58,8 +58,9 @@ type operand struct {
 	at, step int
 	bytes    int // from its start to its end
 	offsets  *[maxChannels]uint8
-	rowWidth int // of an indirect source with an address for each row
-	address  int // where an indirect operand's address is
+	rowWidth int   // of an indirect source with an address for each row
+	address  int   // where an indirect operand's address is
+	reach    reach // of an indirect operand
 	// An immediate is value, or vector[c%8].
 	value  uint64
 	vector *[8]uint64

@@ -47,6 +47,7 @@ type translator struct {
 	situation
 	laneSize int    // the widest that it computes in
 	inUse    uint32 // vector registers
+	touched  uint32 // vector registers whose copies it has used or made
 	refused  bool   // it is the interpreter's
 	bail     bail
 }
@@ -100,6 +101,8 @@ func newTranslator(l *launch, v variant) *translator {
 }
 
 func (c *translator) translate() *native {
+	const bytesPerOp = 96
+	c.Reserve(bytesPerOp * len(c.kernel.ops))
 	c.frame()
 	c.startThread()
 	for ; int(c.index) < len(c.kernel.ops); c.index++ {
@@ -216,7 +219,7 @@ func (c *translator) instruction() {
 	mark, before, colds := c.Mark(), c.situation, len(c.cold)
 	c.bail.exists, c.bail.done, c.refused = false, c.pending, false
 	c.pending.instructions++
-	c.keep()
+	c.inUse, c.touched = 0, 0
 	switch {
 	case !c.refuseUnless(o.err == nil && !o.writesIP):
 	case o.Op == isa.Nop || c.liveness.isIdle[c.index]:
@@ -238,7 +241,7 @@ func (c *translator) instruction() {
 		c.holdings, c.targets[c.index+1].isEntry = holdings{}, true
 		return
 	}
-	c.dropDead(after)
+	c.dropDead(after, c.touched)
 	if c.bail.exists && !c.targets[c.index+1].isEntry {
 		c.comeBack()
 	}

@@ -20,17 +20,17 @@ func (c *translator) block(o *op, m *message) {
 	default:
 		mask = c.blockMask(o, m.Write)
 	}
-	switch header := c.stored(m.firstAt, isa.RegBytes); {
+	switch {
 	case m.A64:
-		c.Int(x86.Load.Wide(), firstReg, header)
+		c.Int(x86.Load.Wide(), firstReg, c.stored(m.firstAt, 8))
 	case m.Kind == isa.MsgScratch:
 		c.set(firstReg, uint32(m.Offset)*isa.RegBytes)
 	default:
-		c.Int(x86.Load, firstReg, header.Plus(headerOffset))
+		c.dwordTo(firstReg, m.firstAt+headerOffset)
 		c.Shift(x86.ShiftLeft, firstReg, pick(m.Unaligned, 0, 4))
 	}
 	if m.isStateless() && !m.A64 {
-		c.Int(x86.Load, x86.AX, state(m.firstAt+headerBase))
+		c.dwordTo(x86.AX, m.firstAt+headerBase)
 		c.IntImm(x86.AndImm, x86.R(x86.AX), scratchPointer)
 		c.Int(x86.Add, firstReg, x86.R(x86.AX))
 	}

@@ -38,27 +38,34 @@ type form struct {
 type view uint8
 
 const (
-	verbatim        view = iota
-	repeated             // a dword or qword, in every lane
-	wideAccumulator      // its low and high dwords, joined into qwords
-	packedHalves         // as floats
-	repeatedHalf         // as a float, in every lane
+	verbatim    view = iota
+	repeated         // a dword or qword, in every lane
+	signedWords      // extended to dwords
+	unsignedWords
+	wideAccumulator // its low and high dwords, joined into qwords
+	packedHalves    // as floats
+	repeatedHalf    // as a float, in every lane
 )
+
+// widening returns the instruction that makes a view of packed words, if it is one.
+func (v view) widening() x86.Op {
+	return [...]x86.Op{signedWords: x86.VExtendW, unsignedWords: x86.VExtendUW, packedHalves: x86.FFromHalf, repeatedHalf: {}}[v]
+}
 
 const toHighDwords = accHighAt - accAt
 
 func (f form) overlaps(at, bytes int) bool {
-	if f.view == wideAccumulator && at >= accHighAt {
+	if at >= accHighAt && f.view == wideAccumulator {
 		at -= toHighDwords
 	}
-	return f.bytes != 0 && int(f.at) < at+bytes && at < int(f.at+f.bytes)
+	return at < int(f.at+f.bytes) && int(f.at) < at+bytes
 }
 
-func (f form) serves(as view, at, bytes int) bool {
+func (f form) serves(as view, bytes int) bool {
 	if as == repeated {
-		return f == form{int16(at), int16(bytes), as}
+		return f.view == as && int(f.bytes) == bytes
 	}
-	return int(f.at) == at && int(f.bytes) >= bytes && (f.view == as || as == verbatim && f.view == repeated)
+	return int(f.bytes) >= bytes && (f.view == as || as == verbatim && f.view == repeated)
 }
 
 // isIn reports whether any of the bytes is among some live cells.
@@ -72,6 +79,9 @@ func (c *translator) fresh() x86.Reg {
 	best, bestWait := x86.Reg(0), int32(math.MinInt32)
 	for r := x86.Reg(firstManaged); r < vectorCount && bestWait != math.MaxInt32; r++ {
 		held := &c.copies[r]
+		if held.bytes != 0 && held.nextUse < c.index { // that use took it from memory
+			held.nextUse = pick(held.isIn(&c.live), c.liveness.nextRead(c.index, int(held.at)), math.MaxInt32)
+		}
 		wait := held.nextUse - c.index
 		if held.bytes == 0 {
 			wait = math.MaxInt32
@@ -107,10 +117,10 @@ func (c *translator) only(before uint32, r x86.Reg) x86.Reg {
 	return r
 }
 
-// dropDead forgets what is not live.
-func (h *holdings) dropDead(live *cells) {
-	for r := range h.copies {
-		if held := &h.copies[r]; held.bytes != 0 && !held.isIn(live) {
+// dropDead forgets what is not live, in the mask registers and some vector ones.
+func (h *holdings) dropDead(live *cells, among uint32) {
+	for ; among != 0; among &= among - 1 {
+		if held := &h.copies[bits.TrailingZeros32(among)%vectorCount]; held.bytes != 0 && !held.isIn(live) {
 			*held = copyOf{}
 		}
 	}
@@ -138,11 +148,17 @@ func (c *translator) forget(at, bytes int) {
 
 func (c *translator) remember(r x86.Reg, as view, at, bytes int) {
 	c.copies[r] = copyOf{form: form{int16(at), int16(bytes), as}, nextUse: c.liveness.nextRead(c.index, at)}
+	c.touched |= 1 << r
 }
 
 // holder returns the register that holds some bytes, or 0.
 func (h *holdings) holder(as view, at, bytes int) x86.Reg {
-	return x86.Reg(max(slices.IndexFunc(h.copies[:], func(held copyOf) bool { return held.serves(as, at, bytes) }), 0))
+	for r := firstManaged; r < vectorCount; r++ {
+		if held := &h.copies[r]; int(held.at) == at && held.serves(as, bytes) {
+			return x86.Reg(r)
+		}
+	}
+	return 0
 }
 
 func (h *holdings) holds(at, bytes int) bool { return h.holder(verbatim, at, bytes) != 0 }
@@ -152,7 +168,7 @@ func state(at int) x86.Operand { return x86.At(threadReg, at) }
 // stored returns the memory of some bytes, once it is up to date.
 func (c *translator) stored(at, bytes int) x86.Operand {
 	for r := range c.copies {
-		if c.copies[r].overlaps(at, bytes) {
+		if held := &c.copies[r]; held.unsaved && held.overlaps(at, bytes) {
 			c.save(x86.Reg(r))
 		}
 	}
@@ -165,6 +181,9 @@ func (c *translator) save(r x86.Reg) {
 	at, bytes := int(held.at), int(held.bytes)
 	switch {
 	case !held.unsaved || !held.isIn(&c.live):
+	case held.view == signedWords || held.view == unsignedWords:
+		c.Vec(x86.VNarrowToWords, 0, r, 0, x86.R(spareVec))
+		c.storeFrom(spareVec, state(at), bytes)
 	case held.view == wideAccumulator:
 		c.Vec(x86.VNarrowToDwords, 0, r, 0, x86.R(spareVec))
 		c.storeFrom(spareVec, state(at), bytes)
@@ -175,6 +194,16 @@ func (c *translator) save(r x86.Reg) {
 		c.storeFrom(r, state(at), bytes)
 	}
 	held.unsaved = false
+}
+
+// dwordTo loads a general register from the thread's state.
+func (c *translator) dwordTo(r x86.Reg, at int) {
+	if held := c.holder(verbatim, at, 4); held != 0 {
+		c.touched |= 1 << held
+		c.storeFrom(held, x86.R(r), 4)
+	} else {
+		c.Int(x86.Load, r, c.stored(at, 4))
+	}
 }
 
 // saveAll brings memory and flagsReg up to date.
@@ -218,8 +247,8 @@ func (c *translator) fill(r x86.Reg, f form) {
 		c.loadInto(r, memory, width)
 	case repeated:
 		c.Vec(x86.VBroadcast.Of(width), 0, r, 0, memory)
-	case packedHalves:
-		c.Vec(x86.FFromHalf, x86.Bytes(2*width), r, 0, memory)
+	case signedWords, unsignedWords, packedHalves:
+		c.Vec(f.view.widening(), x86.Bytes(2*width), r, 0, memory)
 	case wideAccumulator:
 		c.Vec(x86.VExtendUD, 0, r, 0, memory.Plus(toHighDwords))
 		c.VecShift(x86.VShiftLeftBy.Of(8), spareVec, x86.R(r), 32)
@@ -240,9 +269,10 @@ func (c *translator) readAs(as view, at, width int) x86.Reg {
 	switch {
 	case r != 0:
 		c.copies[r].nextUse = c.liveness.nextRead(c.index, at)
+		c.touched |= 1 << r
 		return c.only(before, r)
-	case as == packedHalves && c.holds(at, width):
-		r = c.unary(x86.FFromHalf, x86.R(c.read(at, width)))
+	case as.widening() != x86.Op{} && c.holds(at, width):
+		r = c.unary(as.widening(), x86.R(c.read(at, width)))
 	case as == verbatim && width == vectorBytes && (c.holds(at, half) || c.holds(at+half, half)):
 		// The host stalls on a load of what two stores have just written.
 		r = c.withImm(x86.VInsert256, c.read(at, half), x86.R(c.read(at+half, half)), 1)
@@ -265,15 +295,35 @@ func (c *translator) readAs(as view, at, width int) x86.Reg {
 func (c *translator) write(at, width int, r x86.Reg, mask x86.Reg, size int) x86.Reg {
 	if mask != noMask {
 		r = c.blend(size, mask, c.read(at, width), x86.R(r))
-	} else if r < firstManaged || c.copies[r].bytes != 0 {
+	}
+	return c.writeAs(verbatim, at, width, r)
+}
+
+func (c *translator) writeAs(as view, at, width int, r x86.Reg) x86.Reg {
+	if r < firstManaged || c.copies[r].bytes != 0 {
 		r = c.copyOf(r)
 	}
 	c.forget(at, width)
-	c.remember(r, verbatim, at, width)
+	if as == wideAccumulator {
+		c.forget(at+toHighDwords, width)
+	}
+	c.remember(r, as, at, width)
 	c.copies[r].unsaved = true
 	if !isFollowed(at) {
 		c.save(r)
 	}
+	return r
+}
+
+// overwritable returns a register with the value of another, which the op in hand may change:
+// the same one, if the op has no more use for it and nothing after has.
+func (c *translator) overwritable(o *op, r x86.Reg) x86.Reg {
+	held := c.copies[r].form
+	isReplaced := o.dst.kind == inRegister && o.dst.step == o.dst.size && int(held.at) == o.dst.at && int(held.bytes) <= o.dst.bytes && c.writesAll(o)
+	if o != &c.kernel.ops[c.index] || o.IsMacro() || held.isIn(&c.liveness.before[c.index+1]) && !isReplaced {
+		return c.copyOf(r)
+	}
+	c.copies[r] = copyOf{}
 	return r
 }
 

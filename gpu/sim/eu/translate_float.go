@@ -72,9 +72,12 @@ func (c *translator) testFloats(cond isa.Cond, size int, a x86.Reg, b x86.Operan
 func (c *translator) float(o *op) {
 	size := max(o.execType.Size(), 4)
 	var src [3]x86.Reg
+	factor := c.factorInMemory(o)
 	for i := range o.sources {
 		c.refuseUnless(max(o.src[i].size, 4) == size)
-		src[i] = c.floatSource(o, &o.src[i])
+		if i != factor {
+			src[i] = c.floatSource(o, &o.src[i])
+		}
 	}
 	r, b := src[0], x86.R(src[1])
 	switch o.Op {
@@ -93,9 +96,13 @@ func (c *translator) float(o *op) {
 	case isa.Mul:
 		r = c.inexact(o, x86.FMul.Of(size), r, b)
 	case isa.Mad:
-		r = c.multiplyAdd(o, src[1], src[2], r, size)
+		if factor < 0 {
+			r = c.multiplyAdd(o, src[2], b, r, size)
+		} else {
+			r = c.multiplyAdd(o, src[3-factor], c.stored(o.src[factor].at, size).Broadcast(), r, size)
+		}
 	case isa.Mac:
-		r = c.multiplyAdd(o, r, src[1], c.floatSource(o, &o.acc), size)
+		r = c.multiplyAdd(o, r, b, c.floatSource(o, &o.acc), size)
 	case isa.Frc:
 		r = c.inexact(o, x86.FSub.Of(size), r, x86.R(c.toInteger(r, size, downward)))
 	case isa.Rndu, isa.Rndd, isa.Rnde, isa.Rndz:
@@ -127,29 +134,40 @@ func (c *translator) float(o *op) {
 
 // inexact emits a sum or a product, ready to be rounded to the instruction's result type.
 func (c *translator) inexact(o *op, operation x86.Op, a x86.Reg, b x86.Operand) x86.Reg {
-	compute := func(f x86.Form) x86.Reg { return c.formed(operation, f, a, b) }
 	if c.needsOdd(o) {
-		return c.toOdd(compute)
+		return c.toOdd(c.formed(operation, x86.Down, a, b), c.formed(operation, x86.Up, a, b))
 	}
-	return compute(c.rounded())
+	return c.formed(operation, c.rounded(), a, b)
+}
+
+// factorInMemory returns a source of a mad that is a scalar which no register holds, or -1.
+// A matrix product has many, and uses each once or twice.
+func (c *translator) factorInMemory(o *op) int {
+	for i := 1; i < o.sources && o.Op == isa.Mad; i++ {
+		p := &o.src[i]
+		isScalar := p.kind == inRegister && p.at < grfBytes && p.step == 0 && p.offsets == nil && p.mod == 0 && p.size >= 4
+		if isScalar && !c.mode().flushes(p.typ) && c.rounded() == 0 && !c.needsOdd(o) && c.holder(repeated, p.at, p.size) == 0 {
+			return i
+		}
+	}
+	return -1
 }
 
 // multiplyAdd is inexact for a*b + addend.
-func (c *translator) multiplyAdd(o *op, a, b, addend x86.Reg, size int) x86.Reg {
-	operation := x86.FMulAdd.Of(size)
-	compute := func(f x86.Form) x86.Reg {
-		r := c.copyOf(addend)
-		c.Vec(operation, f, r, a, x86.R(b))
+func (c *translator) multiplyAdd(o *op, a x86.Reg, b x86.Operand, addend x86.Reg, size int) x86.Reg {
+	into := func(r x86.Reg, operation x86.Op, f x86.Form) x86.Reg {
+		c.Vec(operation, f, r, a, b)
 		return r
 	}
+	operation := x86.FMulAdd.Of(size)
 	switch {
 	case !c.needsOdd(o):
-		return compute(c.rounded())
+		return into(c.overwritable(o, addend), operation, c.rounded())
 	case c.Lowering != nil && o.hasOnlyHalves():
-		operation = x86.FMulAddHalves
-		return compute(0)
+		return into(c.overwritable(o, addend), x86.FMulAddHalves, 0)
 	}
-	return c.toOdd(compute)
+	down := into(c.copyOf(addend), operation, x86.Down)
+	return c.toOdd(down, into(c.overwritable(o, addend), operation, x86.Up))
 }
 
 // settleResult gives a result its final value, where more than the destination depends on that.

@@ -20,6 +20,9 @@ func (c *translator) branch(o *op) {
 		return
 	}
 	c.settle()
+	c.predicateTo(x86.AX, o)
+	c.live = c.liveness.before[o.jump]
+	c.live.addAll(&c.liveness.before[c.index+1])
 	c.saveFlags()
 	channels := o.lanes << o.ChanOffset
 	switch o.Op {
@@ -30,12 +33,10 @@ func (c *translator) branch(o *op) {
 		}
 		return
 	case isa.Jmpi:
-		c.predicateTo(x86.AX, o)
 		c.IntImm(x86.TestImm, x86.R(x86.AX), 1)
 		c.jumpIf(x86.NotZero, o.jump)
 		return
 	}
-	c.predicateTo(x86.AX, o)
 	if !o.loops() && !o.Op.JumpsOnFalse(c.config.Target.Gen) {
 		c.Unary(x86.Not, x86.R(x86.AX))
 	}
@@ -59,7 +60,7 @@ func (c *translator) branch(o *op) {
 	c.IntImm(x86.TestImm, x86.R(x86.AX), channels)
 	c.jumpIf(x86.Zero, o.jump)
 	// Channels that wait behind the thread leave it divergent where the analysis did not expect.
-	if c.waiting[c.index+1].isEmpty() {
+	if c.waiting[c.index+1].isEmpty() && !c.kernel.regular {
 		c.targets[c.index+1].isEntry = true
 	}
 }

@@ -57,10 +57,9 @@ func (c *translator) needsOdd(o *op) bool {
 	return o.resultType() == isa.HF && c.mode().rounding() == toNearest && (fused || !o.hasOnlyHalves())
 }
 
-// toOdd computes a result rounded both ways, and takes the odd one. If they are
+// toOdd is given a result rounded both ways, and takes the odd one. If they are
 // equal but for the sign of zero, the upper is what rounding to nearest gives.
-func (c *translator) toOdd(compute func(x86.Form) x86.Reg) x86.Reg {
-	down, up := compute(x86.Down), compute(x86.Up)
+func (c *translator) toOdd(down, up x86.Reg) x86.Reg {
 	c.Vec(x86.VTest.Of(4), 0, otherMask, down, c.each(1))
 	return c.blend(4, otherMask, up, x86.R(down))
 }

@@ -224,30 +224,28 @@ func (c *translator) writeAccumulator(o *op, p *operand, r x86.Reg, size int) {
 	case size == 8 && p.step == 4 && p.at%4 == 0:
 		c.writeWideAccumulator(o, p.at, r)
 	case size == 8:
-		c.writeAccumulatorHalves(o, p, r, c.shifted(x86.VShiftRightBy.Of(8), r, 32), size)
+		c.writeAccumulatorHalf(o, p.asDwords(false), r, size)
+		c.writeAccumulatorHalf(o, p.asDwords(true), c.shifted(x86.VShiftRightBy.Of(8), r, 32), size)
 	default:
-		c.writeAccumulatorHalves(o, p, r, c.repeat(0, 4), size)
+		c.writeAccumulatorHalf(o, p.asDwords(false), r, size)
+		if high := p.asDwords(true); c.live.hasBytes(high.at, high.span(o.n)) {
+			c.writeAccumulatorHalf(o, high, c.repeat(0, 4), size)
+		}
 	}
 	c.inUse = before
 }
 
-func (c *translator) writeAccumulatorHalves(o *op, p *operand, low, high x86.Reg, size int) {
-	c.copies[c.result(o, p.asDwords(false), low, size)].view = verbatim
-	c.copies[c.result(o, p.asDwords(true), high, size)].view = verbatim
+func (c *translator) writeAccumulatorHalf(o *op, p *operand, r x86.Reg, size int) {
+	c.copies[c.result(o, p, r, size)].view = verbatim
 }
 
 // writeWideAccumulator keeps the qwords whole, so that mach need not wait for their halves.
 func (c *translator) writeWideAccumulator(o *op, at int, r x86.Reg) {
 	bytes := 4 * o.n
-	if c.writesAll(o) {
-		r = c.copyOf(r)
-	} else {
+	if !c.writesAll(o) {
 		r = c.blend(8, c.writing(o), c.readAs(wideAccumulator, at, bytes), x86.R(r))
 	}
-	c.forget(at, bytes)
-	c.forget(at+toHighDwords, bytes)
-	c.remember(r, wideAccumulator, at, bytes)
-	c.copies[r].unsaved = true
+	c.writeAs(wideAccumulator, at, bytes, r)
 }
 
 func (c *translator) accumulate(o *op, a x86.Reg) x86.Reg {

@@ -1,6 +1,8 @@
 package eu
 
 import (
+	"math"
+
 	"clhost/gpu/isa"
 	"clhost/gpu/sim/eu/x86"
 )
@@ -28,7 +30,7 @@ func (c *translator) findTargets() {
 			}
 		}
 		// Where the channels come together again, the code must check that they have.
-		if o.slot != noSlot || o.Op == isa.Wait || i > 0 && !c.waiting[i-1].isEmpty() && c.waiting[i].isEmpty() {
+		if o.slot != noSlot || o.Op == isa.Wait || i > 0 && !c.kernel.regular && !c.waiting[i-1].isEmpty() && c.waiting[i].isEmpty() {
 			t.isEntry = true
 		}
 	}
@@ -51,11 +53,11 @@ func (c *translator) expectedAt(index int32) *holdings {
 // portable returns the part of the holdings that is worth taking to an op.
 func (c *translator) portable(to int32) (h holdings) {
 	for r, held := range c.copies {
-		if (held.view == verbatim || held.view == repeated) && isFollowed(int(held.at)) {
+		if held.view < wideAccumulator && isFollowed(int(held.at)) {
 			h.copies[r] = copyOf{form: held.form, unsaved: held.unsaved, nextUse: c.liveness.nextRead(to-1, int(held.at))}
 		}
 	}
-	h.dropDead(&c.liveness.before[to])
+	h.dropDead(&c.liveness.before[to], math.MaxUint32)
 	return h
 }
 
@@ -128,8 +130,9 @@ func (c *translator) enterHere(index int32) { c.entries[index] = entry{int32(c.L
 // converged reports whether every channel is active at the op in hand.
 func (c *translator) converged() bool { return c.variant.whole != 0 && c.waiting[c.index].isEmpty() }
 
+// checkConverged guards against code whose calls or computed jumps belie the analysis.
 func (c *translator) checkConverged() {
-	if c.converged() {
+	if c.converged() && !c.kernel.regular {
 		c.IntImm(x86.CompareImm, x86.R(activeReg), c.variant.whole)
 		c.JumpIf(x86.NotZero, c.later(func() { c.exit(c.index, running) }))
 	}

@@ -22,7 +22,7 @@ func (c *translator) macro(o *op) {
 	var r x86.Reg
 	switch d := (doubles{c}); {
 	case o.Op == isa.Madm:
-		r = c.multiplyAdd(o, src[1], src[2], src[0], size)
+		r = c.multiplyAdd(o, src[1], x86.R(src[2]), src[0], size)
 		c.testBetween(src[0], size, math.Ldexp(f.smallest, 2*f.precision), math.Inf(1))
 		c.test(x86.FCompare.Of(size), testMask, testMask, r, c.each(0), x86.FEqual)
 		c.passChannels()

@@ -68,7 +68,9 @@ func (c *translator) saveMask(k x86.Reg) {
 	if held.unsaved && c.live.hasFlags(int(held.first), int(held.count)) {
 		lanes := lowBits(int(held.count))
 		c.Mask(x86.MaskToInt, maskTemporary, k)
-		c.IntImm(x86.AndImm, x86.R(maskTemporary), lanes)
+		if held.count < maskBits {
+			c.IntImm(x86.AndImm, x86.R(maskTemporary), lanes)
+		}
 		c.Shift(x86.ShiftLeft.Wide(), maskTemporary, int(held.first))
 		c.Int(x86.And.Wide(), flagsReg, c.qword(^(uint64(lanes) << held.first)))
 		c.Int(x86.Or.Wide(), flagsReg, x86.R(maskTemporary))
@@ -111,11 +113,33 @@ func (c *translator) fillMask(k x86.Reg, held maskCopy) {
 	c.Mask(x86.MaskFromInt, k, from)
 }
 
+// maskHolder returns the register that holds some bits, or noMask.
+func (h *holdings) maskHolder(of maskSource, first, count int) x86.Reg {
+	return x86.Reg(max(slices.IndexFunc(h.masks[:], func(m maskCopy) bool { return m.of == of && int(m.first) == first && int(m.count) >= count }), 0))
+}
+
+// flagsTo loads a general register with some flags, and rubbish above them.
+func (c *translator) flagsTo(r x86.Reg, first, count int) {
+	low, high := c.maskHolder(ofFlags, first, min(count, maskBits)), c.maskHolder(ofFlags, first+maskBits, maskBits)
+	if low == noMask || count > maskBits && high == noMask {
+		c.saveFlagBits(first, count)
+		c.Int(x86.Load.Wide(), r, x86.R(flagsReg))
+		c.Shift(x86.ShiftRight.Wide(), r, first)
+		return
+	}
+	c.Mask(x86.MaskToInt, r, low)
+	if count > maskBits {
+		c.Mask(x86.MaskToInt, maskTemporary, high)
+		c.Shift(x86.ShiftLeft, maskTemporary, maskBits)
+		c.Int(x86.Or, r, x86.R(maskTemporary))
+	}
+}
+
 // readMask returns a mask register that starts with some bits.
 func (c *translator) readMask(of maskSource, first, count int) x86.Reg {
 	c.refuseUnless(count <= maskBits && first+count <= flagBits)
-	if k := slices.IndexFunc(c.masks[:], func(m maskCopy) bool { return m.of == of && int(m.first) == first && int(m.count) >= count }); k >= 0 {
-		return c.touchMask(x86.Reg(k))
+	if k := c.maskHolder(of, first, count); k != noMask {
+		return c.touchMask(k)
 	}
 	if of == ofFlags {
 		c.saveFlagBits(first, count)
@@ -137,18 +161,16 @@ func (c *translator) predicateTo(r x86.Reg, o *op) {
 		c.set(r, o.lanes)
 		return
 	}
-	c.saveFlags()
-	c.Int(x86.Load.Wide(), r, x86.R(flagsReg))
 	inverted := o.Has(isa.PredInv)
 	if o.Pred == isa.PredNormal {
-		c.Shift(x86.ShiftRight.Wide(), r, int(o.flagShift()))
+		c.flagsTo(r, int(o.flagShift()), o.n)
 	} else {
 		width, all := predicateGroup(max(o.Pred, isa.PredAny2H))
 		if !c.refuseUnless(o.Pred >= isa.PredAny2H && o.Pred <= isa.PredAll32H && int(o.ChanOffset)%width+o.n <= width) {
 			return
 		}
 		// Any is a group that is not zero; all is one whose inverse is.
-		c.Shift(x86.ShiftRight.Wide(), r, 16*int(o.Flag)+int(o.ChanOffset)&^(width-1))
+		c.flagsTo(r, 16*int(o.Flag)+int(o.ChanOffset)&^(width-1), width)
 		inverted = inverted != all
 		if all {
 			c.Unary(x86.Not, x86.R(r))

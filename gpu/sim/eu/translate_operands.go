@@ -44,10 +44,16 @@ func (c *translator) widen(r x86.Reg, signed bool) x86.Reg {
 
 // extract extends the element that starts at a byte of each dword.
 func (c *translator) extract(r x86.Reg, t isa.Type, byteOffset int) x86.Reg {
-	if unused := 32 - 8*t.Size(); unused > 0 {
-		return c.fromTop(c.shifted(x86.VShiftLeftBy.Of(4), r, unused-8*byteOffset), t)
+	const zero = 0x80
+	switch above := 4 - t.Size() - byteOffset; {
+	case t.Size() >= 4:
+		return r
+	case t.IsSigned() || above == 0:
+		return c.fromTop(c.shifted(x86.VShiftLeftBy.Of(4), r, 8*above), t)
+	case byteOffset == 0:
+		return c.binary(x86.VAnd.Of(4), r, c.each(int64(lowBits(8*t.Size()))))
 	}
-	return r
+	return c.binary(x86.VShuffleBytes, r, c.table(1, func(i int) int { return pick(i%4 < t.Size(), i%16+byteOffset, zero) }))
 }
 
 func (c *translator) fromTop(r x86.Reg, t isa.Type) x86.Reg {
@@ -83,10 +89,13 @@ func (c *translator) region(o *op, p *operand) x86.Reg {
 		return c.fresh()
 	}
 	var r x86.Reg
-	if p.kind == indirect {
+	switch {
+	case p.kind == indirect:
 		r = c.fresh()
 		c.loadInto(r, c.indirectAddress(o, p), width)
-	} else {
+	case p.isWords(o.n):
+		return c.readAs(wordsView(p.typ), p.at, width)
+	default:
 		r = c.read(p.at-lead, width)
 	}
 	place := func(lane int) int { return p.offset(min(lane, o.n-1)) - p.at + lead }
@@ -125,9 +134,21 @@ func (c *translator) result(o *op, p *operand, r x86.Reg, size int) x86.Reg {
 			c.copies[r].view = repeated
 		}
 		return r
+	case p.isWords(o.n) && c.writesAll(o):
+		if o.execType.IsFloat() || size != 4 || !o.resultInterval().within(p.typ) {
+			r = c.extract(r, p.typ, 0)
+		}
+		return c.writeAs(wordsView(p.typ), p.at, 2*o.n, r)
 	}
 	return c.scatterResult(o, p, r)
 }
+
+// isWords reports whether an operand is packed integers of 16 bits, which stay in dwords between ops.
+func (p *operand) isWords(n int) bool {
+	return p.kind == inRegister && (p.typ == isa.W || p.typ == isa.UW) && p.step == 2 && p.offsets == nil && n >= 8
+}
+
+func wordsView(t isa.Type) view { return pick(t.IsSigned(), signedWords, unsignedWords) }
 
 // isUniform reports whether a scalar's code leaves its result in every lane.
 func (o *op) isUniform() bool {
@@ -167,7 +188,7 @@ func (c *translator) mergeResult(o *op, p *operand, r x86.Reg) x86.Reg {
 	if p.kind == indirect {
 		memory = c.indirectAddress(o, p)
 	}
-	if !c.writesAll(o) || o.n*p.size != width {
+	if !c.writesAll(o) || o.n*p.size != width && !c.hasDeadGaps(o, p, width) {
 		mask := c.elementMask(o, p, width)
 		var old x86.Reg
 		if p.kind == indirect {
@@ -182,8 +203,22 @@ func (c *translator) mergeResult(o *op, p *operand, r x86.Reg) x86.Reg {
 		return c.write(p.at-lead, width, r, noMask, 4)
 	}
 	c.storeFrom(r, memory, width)
-	c.forget(0, grfBytes+vectorBytes)
+	c.forget(p.reach.start, p.reach.bytes())
 	return r
+}
+
+// hasDeadGaps reports whether nothing else is live in the vector of a destination, nor is that in more registers.
+func (c *translator) hasDeadGaps(o *op, p *operand, width int) bool {
+	start := p.at - p.lead(o.n)
+	if p.kind != inRegister || p.size < 4 || start%isa.RegBytes != 0 || start+width > grfBytes {
+		return false
+	}
+	for at := start; at < start+width; at += 4 {
+		if (at-start)%p.step/p.size != p.lead(o.n)/p.size && c.live.hasBytes(at, 4) {
+			return false
+		}
+	}
+	return o.n*p.step == width
 }
 
 // elementMask returns the elements of a destination's vector that the op writes.

@@ -14,7 +14,7 @@ const indexReg, seatReg = x86.AX, x86.DX
 
 func (c *translator) signalBarrier(o *op) {
 	c.refuseUnless(c.variant.barrier && o.Has(isa.NoMask) && o.Pred == isa.PredNone)
-	c.Int(x86.Load, x86.AX, c.stored(o.message.firstAt+r0Barrier, 4))
+	c.dwordTo(x86.AX, o.message.firstAt+r0Barrier)
 	c.Int(x86.Xor, x86.AX, workerR0.Plus(r0Barrier))
 	c.IntImm(x86.AndImm, x86.R(x86.AX), isa.BarrierIDMask(c.config.Target.Gen))
 	c.Int(x86.Or, x86.AX, threadSignalled)

@@ -3,7 +3,10 @@
 // without AVX-512, it can lower most of the latter to AVX2.
 package x86
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // Reg is the number of a general, vector or mask register; the instruction says which.
 type Reg uint8
@@ -98,6 +101,9 @@ func (a *Assembler) Rewind(m Mark) {
 	a.Lowering.forget()
 }
 
+// Reserve makes room for some bytes of code.
+func (a *Assembler) Reserve(bytes int) { a.code = slices.Grow(a.code, bytes) }
+
 // Len returns the bytes so far.
 func (a *Assembler) Len() int { return len(a.code) }
 
@@ -127,9 +133,9 @@ func (a *Assembler) Finish() []byte {
 func (a *Assembler) emit(b ...byte) { a.code = append(a.code, b...) }
 func (a *Assembler) dword(v uint32) { a.code = binary.LittleEndian.AppendUint32(a.code, v) }
 
-// modRM encodes the operands. Offsets take 32 bits, since AVX-512 scales shorter ones.
-func (a *Assembler) modRM(reg Reg, o Operand) {
-	const direct, offset32, withSIB, noIndex = 0xc0, 0x80, 4, 4
+// modRM encodes the operands. A short offset counts in a unit, and cannot be used if that is 0.
+func (a *Assembler) modRM(reg Reg, o Operand, unit int32) {
+	const direct, offset8, offset32, withSIB, noIndex = 0xc0, 0x40, 0x80, 4, 4
 	field, base := byte(reg&7)<<3, byte(o.base&7)
 	if !o.memory {
 		a.emit(direct | field | base)
@@ -138,6 +144,8 @@ func (a *Assembler) modRM(reg Reg, o Operand) {
 	mod := byte(offset32)
 	if o.offset == 0 && o.base&7 != BP {
 		mod = 0
+	} else if unit != 0 && int32(int8(o.offset/unit))*unit == o.offset {
+		mod = offset8
 	}
 	switch {
 	case o.scale != 0:
@@ -147,7 +155,9 @@ func (a *Assembler) modRM(reg Reg, o Operand) {
 	default:
 		a.emit(mod | field | base)
 	}
-	if mod != 0 {
+	if mod == offset8 {
+		a.emit(byte(o.offset / unit))
+	} else if mod == offset32 {
 		a.dword(uint32(o.offset))
 	}
 }
@@ -186,14 +196,21 @@ func (a *Assembler) Int(op Op, reg Reg, o Operand) {
 		a.emit(0x0f)
 	}
 	a.emit(op.code)
-	a.modRM(reg, o)
+	a.modRM(reg, o, 1)
 }
 
 // Unary assembles an integer instruction with one operand.
 func (a *Assembler) Unary(op Op, o Operand) { a.Int(op, op.digit, o) }
 
-// IntImm assembles an integer instruction with a 32-bit immediate.
+// IntImm assembles an integer instruction with an immediate of up to 32 bits.
 func (a *Assembler) IntImm(op Op, o Operand, imm uint32) {
+	const arithmetic, shortArithmetic = 0x81, 0x83
+	if op.code == arithmetic && uint32(int8(imm)) == imm {
+		op.code = shortArithmetic
+		a.Unary(op, o)
+		a.emit(byte(imm))
+		return
+	}
 	a.Unary(op, o)
 	a.dword(imm)
 }
@@ -251,7 +268,7 @@ func MoveIf(c Condition) Op { return Op{opcodeMap: m0F, code: 0x40 | byte(c)} }
 
 func (a *Assembler) vex(op Op, is256 byte, reg, v Reg, o Operand) {
 	a.emit(0xc4, ^extension(reg, o)<<5|op.opcodeMap, op.w<<7|byte(^v&15)<<3|is256<<2|op.prefix, op.code)
-	a.modRM(reg, o)
+	a.modRM(reg, o, 1)
 }
 
 // Bits assembles a bit-manipulation instruction.
@@ -350,7 +367,20 @@ func (a *Assembler) Vec(op Op, f Form, reg, v Reg, o Operand) {
 	top := byte(^(v|o.index)>>4) & 1
 	a.emit(0x62, ^extension(reg, o)<<5|byte(^reg&16)|op.opcodeMap, op.w<<7|byte(^v&15)<<3|4|op.prefix,
 		byte(f&Zeroing)<<4|length<<5|special<<4|top<<3|byte(f&7), op.code)
-	a.modRM(reg, o)
+	a.modRM(reg, o, op.offsetUnit(o, 16<<length))
+}
+
+// offsetUnit returns the bytes that an AVX-512 instruction reads or writes, for the common ones; or 0.
+func (op Op) offsetUnit(o Operand, vectorBytes int32) int32 {
+	switch {
+	case !o.memory:
+		return 0
+	case o.broadcast || op == VBroadcast[op.w] || op == VLoadOne[op.w] || op == VStoreOne[op.w]:
+		return 4 << op.w
+	case op == VLoad[0] || op == VStore[0] || op == VAdd[0]:
+		return vectorBytes
+	}
+	return 0
 }
 
 // VecImm is Vec for an instruction with an immediate.

@@ -11,7 +11,6 @@ var (
 	broadcast     = Pair{{p66, m0F38, 0, 0x58, 0}, {p66, m0F38, 0, 0x59, 0}}
 	blendBytes    = Op{p66, m0F3A, 0, 0x4c, 0}
 	blendDwords   = Op{p66, m0F3A, 0, 0x4a, 0}
-	shuffleBytes  = Op{p66, m0F38, 0, 0x00, 0}
 	shuffleDwords = Op{0, m0F, 0, 0xc6, 0}
 	permuteQwords = Op{p66, m0F3A, 1, 0x00, 0}
 	extractHalf   = Op{p66, m0F3A, 0, 0x39, 0}
@@ -31,6 +30,7 @@ var (
 	sameBinary = []Op{
 		VAdd[0], VAdd[1], VSub[0], VSub[1], VMul[0], VAnd[0], VAnd[1], VAndNot[0], VOr[0], VOr[1], VXor[0], VXor[1],
 		VMin[0], VMax[0], VMinUnsigned[0], VMaxUnsigned[0], VShiftLeft[0], VShiftLeft[1], VShiftRight[0], VShiftRight[1], VShiftSigned[0],
+		VShuffleBytes,
 		FAdd[0], FAdd[1], FMul[0], FMul[1], FSub[0], FSub[1], FMin[0], FMin[1], FMax[0], FMax[1], FDiv[0], FDiv[1],
 	}
 	sameUnary = []Op{VAbs[0], FSqrt[0], FSqrt[1], FFromInt[0], FToInt[0]}

@@ -162,7 +162,7 @@ func (l lowerer) expand(into, k Reg, h int) Reg {
 		source[i], bit[i] = byte(lane/8), 1<<(lane%8)
 	}
 	l.y(broadcast.Of(8), into, 0, l.mask(k))
-	l.y(shuffleBytes, into, into, l.Constant(source[:]))
+	l.y(VShuffleBytes, into, into, l.Constant(source[:]))
 	l.y(VAnd[0], into, into, l.Constant(bit[:]))
 	l.y(equalBytes, into, into, l.Constant(bit[:]))
 	return into
@@ -202,7 +202,7 @@ func (a *Assembler) lowerMask(op Op, dst, src Reg) {
 	case MaskFromInt:
 		a.Int(Store.Wide(), src, l.mask(dst))
 	case MaskToInt:
-		a.Int(Load, dst, l.mask(src))
+		a.Int(LoadWord, dst, l.mask(src))
 	case MaskCopy, MaskNot:
 		a.Int(Load, Scratch, l.mask(src))
 		if op == MaskNot {

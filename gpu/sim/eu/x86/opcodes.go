@@ -55,7 +55,7 @@ var (
 // Instructions for Mask, MaskLogic and Bits.
 var (
 	MaskFromInt    = Op{pF2, m0F, 1, 0x92, 0}
-	MaskToInt      = Op{pF2, m0F, 0, 0x93, 0}
+	MaskToInt      = Op{0, m0F, 0, 0x93, 0} // 16 bits
 	MaskCopy       = Op{0, m0F, 0, 0x90, 0}
 	MaskNot        = Op{0, m0F, 0, 0x44, 0}
 	MaskAnd        = Op{0, m0F, 0, 0x41, 0}
@@ -85,6 +85,7 @@ var (
 	VBlendBytes    = Op{p66, m0F38, 0, 0x66, 0}
 	VBlendWords    = Op{p66, m0F38, 1, 0x66, 0}
 	VPermute       = Pair{{p66, m0F38, 0, 0x36, 0}, {p66, m0F38, 1, 0x36, 0}}
+	VShuffleBytes  = Op{p66, m0F38, 0, 0x00, 0} // within each 16
 	VPermuteWords  = Op{p66, m0F38, 1, 0x8d, 0}
 	VPermute2      = Op{p66, m0F38, 0, 0x76, 0} // from two vectors, by the indices in the destination
 	VFromMask      = Pair{{pF3, m0F38, 0, 0x38, 0}, {pF3, m0F38, 1, 0x38, 0}}
