@@ -18,6 +18,7 @@ static double now(void) {
 			for (int i = 0; i < rounds; i++) { round; } \
 			finish; \
 			if (now() - start < best) best = now() - start; \
+			OK(clFinish(queue)); \
 		} \
 		printf("%s %.0f\n", name, best / rounds); \
 	} while (0)
@@ -39,6 +40,7 @@ int main(void) {
 	cl_mem buffer = clCreateBuffer(context, 0, large, NULL, NULL);
 #define LAUNCH OK(clEnqueueNDRangeKernel(queue, nothing, 1, NULL, &one, &one, 0, NULL, NULL))
 	MEASURE("launch-and-wait", 1000, LAUNCH; OK(clFinish(queue)), );
+	MEASURE("enqueue-alone", 10000, LAUNCH, );
 	MEASURE("queued-launch", 10000, LAUNCH, OK(clFinish(queue)));
 	MEASURE("set-value", 100000, OK(clSetKernelArg(add, 1, sizeof i, &i)), );
 	MEASURE("set-buffer", 100000, OK(clSetKernelArg(add, 0, sizeof buffer, &buffer)), );
