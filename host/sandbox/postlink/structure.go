@@ -45,11 +45,9 @@ func structure(g *graph, ticks ticker) wasm.Function {
 		if leaf == nil {
 			continue
 		}
-		if g.nodes[n].resumes && entered(top, leaf).node != n {
-			s.sideEntry[n] = true
-		}
 		if g.nodes[n].resumes {
 			s.ways[n]++
+			s.sideEntry[n] = s.sideEntry[n] || entered(top, leaf).node != n
 		}
 		for _, target := range g.successors(n) {
 			s.ways[target]++
