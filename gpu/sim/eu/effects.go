@@ -30,16 +30,17 @@ func (u *rowUses) add(cell int, by owner, whole bool) {
 	last.whole |= pick[row](whole, 0xff, 0) << shift
 }
 
-// addRun notes consecutive cells: all anyone's, or the first one channel's and each other the next's.
-func (u *rowUses) addRun(cell, count int, first owner) {
-	const counting row = 0x0706050403020100
+const ascending row = 0x0706050403020100
+
+// addRun notes consecutive cells. Unless they are anyone's, steps says how far the channels of the first eight are from the first's.
+func (u *rowUses) addRun(cell, count int, first owner, steps row) {
 	for end := cell + count; cell < end; {
 		skipped := cell % rowCells
 		taken := min(rowCells-skipped, end-cell)
 		owners, mask := allCells, allCells>>(8*(rowCells-taken))<<(8*skipped)
 		if first != anyone {
-			owners = (row(first)*eachCell + counting) << (8 * skipped)
-			first += owner(taken)
+			owners = (row(first)*eachCell + steps) << (8 * skipped)
+			first += owner(taken) * owner(steps>>16) / 2
 		}
 		*u = append(*u, rowUse{cell / rowCells, owners & mask, mask})
 		cell += taken
@@ -47,10 +48,10 @@ func (u *rowUses) addRun(cell, count int, first owner) {
 }
 
 // addBytes notes bytes that no mask applies to.
-func (u *rowUses) addBytes(at, bytes int) { u.addRun(at/4, (at+bytes+3)/4-at/4, anyone) }
+func (u *rowUses) addBytes(at, bytes int) { u.addRun(at/4, (at+bytes+3)/4-at/4, anyone, 0) }
 
 func (u *rowUses) addFlags(first, count int, by owner) {
-	u.addRun(firstFlagCell+first, min(count, flagBits-first), by)
+	u.addRun(firstFlagCell+first, min(count, flagBits-first), by, ascending)
 }
 
 // owner returns the owner of what one of an op's channels uses.
@@ -67,7 +68,11 @@ func (u *rowUses) addOperand(o *op, p *operand, n int) {
 	packed := even && n > 1 && p.step > 0 && p.step < 4
 	switch {
 	case even && p.size == 4 && p.at%4 == 0 && (p.step == 4 || n == 1):
-		u.addRun(p.at/4, n, o.owner(0, 4))
+		u.addRun(p.at/4, n, o.owner(0, 4), ascending)
+	case even && p.size == 2 && p.step == 2 && p.at%4 == 0 && n > 1:
+		u.addRun(p.at/4, n/2, o.owner(0, 2), 2*ascending)
+	case even && p.size == 8 && p.step == 8 && p.at%isa.RegBytes == 0:
+		u.addRun(p.at/4, 2*n, o.owner(0, 4), ascending&^eachCell/2)
 	case even && n > 1 && p.step == 0:
 		u.addBytes(p.at, p.size)
 	case packed && p.at%4 < p.step:

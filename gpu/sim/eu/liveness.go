@@ -22,8 +22,9 @@ type liveness struct {
 	ignoresMask []bool
 	// isIdle says of each op that it moves what nothing needs.
 	isIdle []bool
-	// readers lists, for each general register, the ops that read it, in order.
+	// readers lists, for each general register, the ops that read it, last first.
 	readers [isa.RegCount][]int32
+	cursors [isa.RegCount]int // where nextRead last stopped in each list
 }
 
 // demand is the cells that are needed at some point, and by whom.
@@ -49,83 +50,98 @@ func (d *demand) needAll(other *demand) (changed bool) {
 	return changed
 }
 
-// lifeFinder works backwards through a kernel's basic blocks.
+// A block is a straight run of ops.
+type block struct {
+	demand           // at its start
+	first, last      int32
+	changed, visited int // by the finder's clock
+}
+
+// lifeFinder works backwards through a kernel's blocks.
 type lifeFinder struct {
 	*kernel
-	liveness
+	*liveness
 	whole   uint32 // as in variant
 	waiting []parking
 	atEnd   demand
-	starts  []*demand // at the first op of each block
+	blocks  []*block // by first op
+	clock   int
 	effects effects
 	now     demand
 }
 
 // findLiveness takes where channels may wait, and the cells that outlive a thread.
 func (k *kernel) findLiveness(whole uint32, waiting []parking, kept *cells) *liveness {
-	f := &lifeFinder{kernel: k, whole: whole, waiting: waiting, starts: make([]*demand, len(k.ops))}
-	f.before, f.ignoresMask, f.isIdle = make([]cells, len(k.ops)+1), make([]bool, len(k.ops)), make([]bool, len(k.ops))
+	l := &liveness{ignoresMask: make([]bool, len(k.ops)), isIdle: make([]bool, len(k.ops))}
 	if !k.regular {
-		f.before = slices.Repeat([]cells{everyCell}, len(f.before))
-		return &f.liveness
+		l.before = slices.Repeat([]cells{everyCell}, len(k.ops)+1)
+		return l
 	}
+	l.before = make([]cells, len(k.ops)+1)
+	f := &lifeFinder{kernel: k, liveness: l, whole: whole, waiting: waiting}
 	for i := range rowCount {
 		f.atEnd.set(i, pick(kept.row(i) != 0, allCells, 0))
 	}
 	f.findBlocks()
-	for f.sweep() {
+	for before := -1; before != f.clock; {
+		before = f.clock
+		for _, b := range slices.Backward(f.blocks) {
+			if b != nil && f.isStale(b) {
+				f.visit(b)
+			}
+		}
 	}
-	for _, readers := range f.readers {
-		slices.Reverse(readers)
-	}
-	return &f.liveness
+	return l
 }
 
 func (f *lifeFinder) findBlocks() {
-	start := func(i int32) {
-		if f.starts[i] == nil {
-			f.starts[i] = new(demand)
+	f.blocks = make([]*block, len(f.ops))
+	var open *block
+	for i, isTarget := range f.targets() {
+		if open == nil || isTarget {
+			open = &block{first: int32(i)}
+			f.blocks[i] = open
 		}
-	}
-	start(0)
-	for i := range int32(len(f.ops) - 1) {
-		if o := &f.ops[i]; o.Op.HasJIP() && o.err == nil {
-			start(i + 1)
-			start(o.jump)
-		} else if o.err != nil || o.Has(isa.EOT) {
-			start(i + 1)
-		}
-		if f.ops[i+1].slot != noSlot {
-			start(i + 1)
+		open.last = int32(i)
+		if o := &f.ops[i]; o.Op.HasJIP() || o.err != nil || o.Has(isa.EOT) {
+			open = nil
 		}
 	}
 }
 
-// sweep goes once through all blocks, and reports whether it must again.
-func (f *lifeFinder) sweep() (again bool) {
-	for r := range f.readers {
-		f.readers[r] = f.readers[r][:0]
+// isStale reports whether what follows a block has changed since it was visited.
+func (f *lifeFinder) isStale(b *block) bool {
+	stale := b.visited == 0
+	check := func(next int32) { stale = stale || f.blocks[next].changed >= b.visited }
+	f.eachSequel(b.last, check)
+	for _, at := range f.waiting[b.last].at {
+		check(at)
 	}
-	used := make([]bool, len(f.ops)) // the block's demand, in this sweep
-	var parked cells
-	for i := int32(len(f.ops) - 1); i >= 0; i-- {
-		if int(i) == len(f.ops)-1 || f.starts[i+1] != nil {
-			f.now, parked = demand{}, cells{}
-			f.eachSequel(i, func(next int32) { f.now.needAll(f.starts[next]); used[next] = true })
-			if f.ops[i].Has(isa.EOT) {
-				f.now.needAll(&f.atEnd)
-			}
-			for _, at := range f.waiting[i].at {
-				parked.addAll(&f.starts[at].cells)
-				used[at] = true
-			}
-		}
-		f.stepBack(i, pick(f.waiting[i].anywhere, &everyCell, &parked))
-		if f.starts[i] != nil && f.starts[i].needAll(&f.now) && used[i] {
-			again = true
+	return stale
+}
+
+func (f *lifeFinder) visit(b *block) {
+	f.now = demand{}
+	f.eachSequel(b.last, func(next int32) { f.now.needAll(&f.blocks[next].demand) })
+	if f.ops[b.last].Has(isa.EOT) {
+		f.now.needAll(&f.atEnd)
+	}
+	parked := pick(f.waiting[b.last].anywhere, everyCell, cells{})
+	for _, at := range f.waiting[b.last].at {
+		parked.addAll(&f.blocks[at].cells)
+	}
+	for i := b.last; i >= b.first; i-- {
+		f.effects.list(&f.ops[i])
+		f.stepBack(i, &parked)
+		if b.visited == 0 {
+			f.noteReads(i)
 		}
 	}
-	return again
+	f.clock++
+	b.visited = f.clock
+	if b.needAll(&f.now) {
+		b.changed = f.clock
+	}
 }
 
 // eachSequel visits the ops where the thread, or some of its channels, can go on from an op.
@@ -139,7 +155,6 @@ func (f *lifeFinder) eachSequel(i int32, visit func(next int32)) {
 // stepBack takes the demand from after an op to before it.
 func (f *lifeFinder) stepBack(i int32, parked *cells) {
 	o, e := &f.ops[i], &f.effects
-	e.list(o)
 	runsAll := o.Has(isa.NoMask) || f.waiting[i].isEmpty() && f.whole>>o.ChanOffset&o.lanes == o.lanes
 	certain := !o.isPredicated() && o.writeMask == o.lanes
 	exposed, needed := e.opaque, e.opaque
@@ -155,16 +170,17 @@ func (f *lifeFinder) stepBack(i int32, parked *cells) {
 	}
 	f.ignoresMask[i], f.isIdle[i] = !exposed, !needed && o.Op == isa.Mov
 	if !f.isIdle[i] {
-		f.read(i, e)
+		for _, r := range e.reads {
+			f.now.set(r.row, f.now.owners[r.row].with(r.owners))
+		}
 	}
 	f.before[i] = f.now.cells
 	f.before[i].addAll(parked)
 }
 
-func (f *lifeFinder) read(i int32, e *effects) {
-	for _, r := range e.reads {
-		f.now.set(r.row, f.now.owners[r.row].with(r.owners))
-		if r.row < isa.RegCount && !e.isVague {
+func (f *lifeFinder) noteReads(i int32) {
+	for _, r := range f.effects.reads {
+		if r.row < isa.RegCount && !f.effects.isVague {
 			f.readers[r.row] = append(f.readers[r.row], i)
 		}
 	}
@@ -175,9 +191,15 @@ func (l *liveness) nextRead(after int32, at int) int32 {
 	if at >= grfBytes {
 		return after + 1
 	}
-	readers := l.readers[at/isa.RegBytes]
-	if i, _ := slices.BinarySearch(readers, after+1); i < len(readers) {
-		return readers[i]
+	readers, later := l.readers[at/isa.RegBytes], &l.cursors[at/isa.RegBytes]
+	for *later < len(readers) && readers[*later] > after {
+		*later++
 	}
-	return int32(len(l.before))
+	for *later > 0 && readers[*later-1] <= after {
+		*later--
+	}
+	if *later == 0 {
+		return int32(len(l.before))
+	}
+	return readers[*later-1]
 }

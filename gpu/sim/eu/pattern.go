@@ -49,7 +49,11 @@ func (k *kernel) guessPatterns(d *Dispatch, config Config) []*pattern {
 	}
 	t.setDword(controlAt, d.Control)
 	patterns := make([]*pattern, k.sites)
-	for i := range k.ops {
+	end := len(k.ops)
+	for end > 0 && (k.ops[end-1].message == nil || !k.ops[end-1].message.isScattered()) {
+		end--
+	}
+	for i := range end {
 		switch o := &k.ops[i]; {
 		case o.err != nil || o.Op.IsBranch() || o.IsMacro():
 		case !o.Op.IsSend():

@@ -1,6 +1,7 @@
 package eu
 
 import (
+	"iter"
 	"math"
 	"math/bits"
 	"slices"
@@ -19,12 +20,13 @@ const firstManaged, vectorCount = 7, 32
 type holdings struct {
 	copies [vectorCount]copyOf
 	masks  [maskCount]maskCopy
+	// The vector registers that hold copies, and those of them that memory lacks.
+	held, unsaved uint32
 }
 
 // copyOf says that a register starts with some bytes of the thread's state.
 type copyOf struct {
 	form
-	unsaved bool // memory does not have them yet
 	flushed bool // its floats have no denormals
 	nextUse int32
 }
@@ -74,31 +76,49 @@ func (f form) isIn(live *cells) bool {
 	return bytes != 0 && !isFollowed(at) || live.hasBytes(at, bytes) || f.view == wideAccumulator && live.hasBytes(at+toHighDwords, bytes)
 }
 
-// fresh returns a register for the op in hand, giving up the copy that can best be spared if need be.
+// fresh returns a register for the op in hand.
 func (c *translator) fresh() x86.Reg {
-	best, bestWait := x86.Reg(0), int32(math.MinInt32)
-	for r := x86.Reg(firstManaged); r < vectorCount && bestWait != math.MaxInt32; r++ {
+	const managed = math.MaxUint32 >> firstManaged << firstManaged
+	r := x86.Reg(bits.TrailingZeros32(managed &^ c.inUse &^ c.held))
+	if r == vectorCount {
+		r = c.leastWanted()
+		c.save(r)
+		c.drop(r)
+	}
+	c.inUse |= 1 << r
+	return r
+}
+
+// leastWanted returns the copy that can best be spared.
+func (c *translator) leastWanted() (best x86.Reg) {
+	longest := int32(-1)
+	for r := range registersOf(c.held &^ c.inUse) {
 		held := &c.copies[r]
-		if held.bytes != 0 && held.nextUse < c.index { // that use took it from memory
+		if held.nextUse < c.index { // that use took it from memory
 			held.nextUse = pick(held.isIn(&c.live), c.liveness.nextRead(c.index, int(held.at)), math.MaxInt32)
 		}
-		wait := held.nextUse - c.index
-		if held.bytes == 0 {
-			wait = math.MaxInt32
-		} else if held.unsaved {
-			wait /= 2
-		}
-		if c.inUse>>r&1 == 0 && wait > bestWait {
-			best, bestWait = r, wait
+		if wait := (held.nextUse - c.index) >> (c.unsaved >> r & 1); wait > longest {
+			best, longest = r, wait
 		}
 	}
-	if best == 0 {
+	if longest < 0 {
 		panic("eu: an instruction needs too many vector registers")
 	}
-	c.save(best)
-	c.copies[best] = copyOf{}
-	c.inUse |= 1 << best
 	return best
+}
+
+func (h *holdings) drop(r x86.Reg) {
+	h.copies[r] = copyOf{}
+	h.held &^= 1 << r
+	h.unsaved &^= 1 << r
+}
+
+func registersOf(set uint32) iter.Seq[x86.Reg] {
+	return func(yield func(x86.Reg) bool) {
+		for set != 0 && yield(x86.Reg(bits.TrailingZeros32(set)%vectorCount)) {
+			set &= set - 1
+		}
+	}
 }
 
 // keep lets go of all registers in use but these.
@@ -119,9 +139,9 @@ func (c *translator) only(before uint32, r x86.Reg) x86.Reg {
 
 // dropDead forgets what is not live, in the mask registers and some vector ones.
 func (h *holdings) dropDead(live *cells, among uint32) {
-	for ; among != 0; among &= among - 1 {
-		if held := &h.copies[bits.TrailingZeros32(among)%vectorCount]; held.bytes != 0 && !held.isIn(live) {
-			*held = copyOf{}
+	for r := range registersOf(among & h.held) {
+		if !h.copies[r].isIn(live) {
+			h.drop(r)
 		}
 	}
 	for k, held := range h.masks {
@@ -133,29 +153,30 @@ func (h *holdings) dropDead(live *cells, among uint32) {
 
 // forget drops the copies of bytes that are about to change.
 func (c *translator) forget(at, bytes int) {
-	for r := range c.copies {
+	for r := range registersOf(c.held) {
 		held := &c.copies[r]
 		if !held.overlaps(at, bytes) {
 			continue
 		}
 		start, end := int(held.at), int(held.at+held.bytes)
 		if held.view == wideAccumulator || c.live.hasBytes(start, at-start) || c.live.hasBytes(at+bytes, end-at-bytes) {
-			c.save(x86.Reg(r))
+			c.save(r)
 		}
-		*held = copyOf{}
+		c.drop(r)
 	}
 }
 
 func (c *translator) remember(r x86.Reg, as view, at, bytes int) {
 	c.copies[r] = copyOf{form: form{int16(at), int16(bytes), as}, nextUse: c.liveness.nextRead(c.index, at)}
+	c.held |= 1 << r
 	c.touched |= 1 << r
 }
 
 // holder returns the register that holds some bytes, or 0.
 func (h *holdings) holder(as view, at, bytes int) x86.Reg {
-	for r := firstManaged; r < vectorCount; r++ {
+	for r := range registersOf(h.held) {
 		if held := &h.copies[r]; int(held.at) == at && held.serves(as, bytes) {
-			return x86.Reg(r)
+			return r
 		}
 	}
 	return 0
@@ -167,9 +188,9 @@ func state(at int) x86.Operand { return x86.At(threadReg, at) }
 
 // stored returns the memory of some bytes, once it is up to date.
 func (c *translator) stored(at, bytes int) x86.Operand {
-	for r := range c.copies {
-		if held := &c.copies[r]; held.unsaved && held.overlaps(at, bytes) {
-			c.save(x86.Reg(r))
+	for r := range registersOf(c.unsaved) {
+		if c.copies[r].overlaps(at, bytes) {
+			c.save(r)
 		}
 	}
 	return state(at)
@@ -180,7 +201,7 @@ func (c *translator) save(r x86.Reg) {
 	held := &c.copies[r]
 	at, bytes := int(held.at), int(held.bytes)
 	switch {
-	case !held.unsaved || !held.isIn(&c.live):
+	case c.unsaved>>r&1 == 0 || !held.isIn(&c.live):
 	case held.view == signedWords || held.view == unsignedWords:
 		c.Vec(x86.VNarrowToWords, 0, r, 0, x86.R(spareVec))
 		c.storeFrom(spareVec, state(at), bytes)
@@ -193,7 +214,7 @@ func (c *translator) save(r x86.Reg) {
 	default:
 		c.storeFrom(r, state(at), bytes)
 	}
-	held.unsaved = false
+	c.unsaved &^= 1 << r
 }
 
 // dwordTo loads a general register from the thread's state.
@@ -308,7 +329,7 @@ func (c *translator) writeAs(as view, at, width int, r x86.Reg) x86.Reg {
 		c.forget(at+toHighDwords, width)
 	}
 	c.remember(r, as, at, width)
-	c.copies[r].unsaved = true
+	c.unsaved |= 1 << r
 	if !isFollowed(at) {
 		c.save(r)
 	}
@@ -323,16 +344,14 @@ func (c *translator) overwritable(o *op, r x86.Reg) x86.Reg {
 	if o != &c.kernel.ops[c.index] || o.IsMacro() || held.isIn(&c.liveness.before[c.index+1]) && !isReplaced {
 		return c.copyOf(r)
 	}
-	c.copies[r] = copyOf{}
+	c.drop(r)
 	return r
 }
 
 // reload fills the registers with what they are believed to hold.
 func (c *translator) reload() {
-	for r, held := range c.copies {
-		if held.bytes != 0 {
-			c.fill(x86.Reg(r), held.form)
-		}
+	for r := range registersOf(c.held) {
+		c.fill(r, c.copies[r].form)
 	}
 	for k, held := range c.masks {
 		if held.of != ofNothing {
@@ -346,28 +365,24 @@ func (c *translator) conform(want *holdings) {
 	c.saveFlags()
 	var from [vectorCount]x86.Reg // where each register's new contents are, or 0
 	var carried uint32            // unsaved, and going to a register where they may stay so
-	for r, wanted := range want.copies {
-		if wanted.bytes == 0 {
-			continue
-		}
-		if from[r] = x86.Reg(r); c.copies[r].form != wanted.form {
+	for r := range registersOf(want.held) {
+		wanted := want.copies[r]
+		if from[r] = r; c.copies[r].form != wanted.form {
 			from[r] = x86.Reg(max(slices.IndexFunc(c.copies[:], func(held copyOf) bool { return held.form == wanted.form }), 0))
 		}
 		if from[r] == 0 {
 			c.saveUnder(wanted.form)
-		} else if wanted.unsaved {
+		} else if want.unsaved>>r&1 != 0 {
 			carried |= 1 << from[r]
 		}
 	}
-	for r := range x86.Reg(vectorCount) {
-		if carried>>r&1 == 0 {
-			c.save(r)
-		}
+	for r := range registersOf(c.unsaved &^ carried) {
+		c.save(r)
 	}
 	c.shuffle(from)
-	for r, wanted := range want.copies {
-		if wanted.bytes != 0 && from[r] == 0 {
-			c.fill(x86.Reg(r), wanted.form)
+	for r := range registersOf(want.held) {
+		if from[r] == 0 {
+			c.fill(r, want.copies[r].form)
 		}
 	}
 	c.holdings = *want

@@ -1,8 +1,6 @@
 package eu
 
 import (
-	"math"
-
 	"clhost/gpu/isa"
 	"clhost/gpu/sim/eu/x86"
 )
@@ -51,13 +49,17 @@ func (c *translator) expectedAt(index int32) *holdings {
 }
 
 // portable returns the part of the holdings that is worth taking to an op.
-func (c *translator) portable(to int32) (h holdings) {
-	for r, held := range c.copies {
-		if held.view < wideAccumulator && isFollowed(int(held.at)) {
-			h.copies[r] = copyOf{form: held.form, unsaved: held.unsaved, nextUse: c.liveness.nextRead(to-1, int(held.at))}
+func (c *translator) portable(to int32) holdings {
+	h := c.holdings
+	clear(h.masks[:])
+	for r := range registersOf(h.held) {
+		held := &h.copies[r]
+		if held.view >= wideAccumulator || !isFollowed(int(held.at)) || !held.isIn(&c.liveness.before[to]) {
+			h.drop(r)
+			continue
 		}
+		held.flushed, held.nextUse = false, c.liveness.nextRead(to-1, int(held.at))
 	}
-	h.dropDead(&c.liveness.before[to], math.MaxUint32)
 	return h
 }
 
@@ -69,7 +71,7 @@ func (c *translator) prepareFor(index int32) {
 
 // rehearse translates a short inner loop once, only to have its head expect what its end holds.
 func (c *translator) rehearse() {
-	const longest = 1024
+	const longest = 256
 	head, end := c.index, c.targets[c.index].loopEnd
 	if head == 0 || end-head > longest || c.kernel.ops[head].Op == isa.Wait {
 		return
@@ -107,7 +109,7 @@ func (c *translator) arrive(o *op) {
 	c.settle()
 	c.prepareFor(index)
 	c.Place(t.label)
-	if c.copies == [vectorCount]copyOf{} {
+	if c.held == 0 {
 		c.enterHere(index)
 	} else {
 		c.later(func() {

@@ -5,6 +5,7 @@ package x86
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 )
 
@@ -130,7 +131,7 @@ func (a *Assembler) Finish() []byte {
 	return a.code
 }
 
-func (a *Assembler) emit(b ...byte) { a.code = append(a.code, b...) }
+func (a *Assembler) emit(b byte)    { a.code = append(a.code, b) }
 func (a *Assembler) dword(v uint32) { a.code = binary.LittleEndian.AppendUint32(a.code, v) }
 
 // modRM encodes the operands. A short offset counts in a unit, and cannot be used if that is 0.
@@ -141,22 +142,22 @@ func (a *Assembler) modRM(reg Reg, o Operand, unit int32) {
 		a.emit(direct | field | base)
 		return
 	}
-	mod := byte(offset32)
+	mod, short := byte(offset32), int8(o.offset>>bits.TrailingZeros32(uint32(unit)))
 	if o.offset == 0 && o.base&7 != BP {
 		mod = 0
-	} else if unit != 0 && int32(int8(o.offset/unit))*unit == o.offset {
+	} else if unit != 0 && int32(short)*unit == o.offset {
 		mod = offset8
 	}
 	switch {
 	case o.scale != 0:
-		a.emit(mod|field|withSIB, [9]byte{2: 1, 4: 2, 8: 3}[o.scale]<<6|byte(o.index&7)<<3|base)
+		a.code = append(a.code, mod|field|withSIB, [9]byte{2: 1, 4: 2, 8: 3}[o.scale]<<6|byte(o.index&7)<<3|base)
 	case o.base&7 == SP:
-		a.emit(mod|field|withSIB, noIndex<<3|base)
+		a.code = append(a.code, mod|field|withSIB, noIndex<<3|base)
 	default:
 		a.emit(mod | field | base)
 	}
 	if mod == offset8 {
-		a.emit(byte(o.offset / unit))
+		a.emit(byte(short))
 	} else if mod == offset32 {
 		a.dword(uint32(o.offset))
 	}
@@ -227,7 +228,7 @@ func (a *Assembler) Shift(op Op, r Reg, count int) {
 func (a *Assembler) Lock() { a.emit(0xf0) }
 
 // Return clears the upper halves of the vector registers, as Go's code expects, and returns.
-func (a *Assembler) Return() { a.emit(0xc5, 0xf8, 0x77, 0xc3) }
+func (a *Assembler) Return() { a.code = append(a.code, 0xc5, 0xf8, 0x77, 0xc3) }
 
 // Condition is a state of the flags.
 type Condition byte
@@ -246,20 +247,20 @@ const (
 
 // Jump jumps to a label.
 func (a *Assembler) Jump(to Label) {
-	a.emit(0xe9, 0, 0, 0, 0)
+	a.code = append(a.code, 0xe9, 0, 0, 0, 0)
 	a.fixups = append(a.fixups, fixup{int32(len(a.code)), to})
 }
 
 // JumpIf jumps to a label if a condition holds.
 func (a *Assembler) JumpIf(c Condition, to Label) {
-	a.emit(0x0f, 0x80|byte(c), 0, 0, 0, 0)
+	a.code = append(a.code, 0x0f, 0x80|byte(c), 0, 0, 0, 0)
 	a.fixups = append(a.fixups, fixup{int32(len(a.code)), to})
 }
 
 // LoadLabel puts the address of a label in one of the first eight registers.
 func (a *Assembler) LoadLabel(r Reg, l Label) {
 	const relative = 5
-	a.emit(0x48, LoadAddress.code, byte(r)<<3|relative, 0, 0, 0, 0)
+	a.code = append(a.code, 0x48, LoadAddress.code, byte(r)<<3|relative, 0, 0, 0, 0)
 	a.fixups = append(a.fixups, fixup{int32(len(a.code)), l})
 }
 
@@ -267,7 +268,7 @@ func (a *Assembler) LoadLabel(r Reg, l Label) {
 func MoveIf(c Condition) Op { return Op{opcodeMap: m0F, code: 0x40 | byte(c)} }
 
 func (a *Assembler) vex(op Op, is256 byte, reg, v Reg, o Operand) {
-	a.emit(0xc4, ^extension(reg, o)<<5|op.opcodeMap, op.w<<7|byte(^v&15)<<3|is256<<2|op.prefix, op.code)
+	a.code = append(a.code, 0xc4, ^extension(reg, o)<<5|op.opcodeMap, op.w<<7|byte(^v&15)<<3|is256<<2|op.prefix, op.code)
 	a.modRM(reg, o, 1)
 }
 
@@ -365,7 +366,7 @@ func (a *Assembler) Vec(op Op, f Form, reg, v Reg, o Operand) {
 		f &^= Zeroing
 	}
 	top := byte(^(v|o.index)>>4) & 1
-	a.emit(0x62, ^extension(reg, o)<<5|byte(^reg&16)|op.opcodeMap, op.w<<7|byte(^v&15)<<3|4|op.prefix,
+	a.code = append(a.code, 0x62, ^extension(reg, o)<<5|byte(^reg&16)|op.opcodeMap, op.w<<7|byte(^v&15)<<3|4|op.prefix,
 		byte(f&Zeroing)<<4|length<<5|special<<4|top<<3|byte(f&7), op.code)
 	a.modRM(reg, o, op.offsetUnit(o, 16<<length))
 }
