@@ -324,6 +324,36 @@ func (g *generator) message() {
 	g.program = append(g.program, in)
 }
 
+// inEights appends a high product or a sum with a carry, eight channels at a time and among other instructions.
+func (g *generator) inEights() {
+	t, op, options := oneOf(g, isa.UD, isa.D), oneOf(g, isa.Mach, isa.Mach, isa.Addc, isa.Subb), oneOf(g, 0, 0, isa.NoMask)
+	value := func() isa.Operand { return isa.Reg(firstWorking+g.IntN(working), pick(op == isa.Mach, t, isa.UD)) }
+	dst, high, a, b, n := value(), value(), value(), value(), oneOf(g, 8, 8, 8, 1)
+	b = oneOf(g, b, b.WithStride(0), isa.Imm(b.Type, g.bits()))
+	for _, part := range g.Perm(g.simd / 8) {
+		of := func(p isa.Operand) isa.Operand {
+			return pick(p.File == isa.GRF && p.Region.V != 0, p.Plus(part*isa.RegBytes), p)
+		}
+		low := pick(b.File == isa.GRF, of(b).WithType(isa.UW).WithStride(pick(b.Region.V == 0, 0, 2)), isa.Imm(isa.UW, b.Imm&0xffff))
+		steps := []isa.Inst{with(inst(op, n, of(dst), of(a), of(b)), isa.AccWrite), inst(isa.Add, n, of(high), isa.Acc(isa.UD), of(high))}
+		if op == isa.Mach {
+			steps = []isa.Inst{inst(isa.Mul, n, isa.Acc(t), of(a), low), steps[0]}
+		}
+		for _, in := range steps {
+			in.ChanOffset, in.Options = uint8(8*part), in.Options|options
+			if g.chance(16) {
+				g.controls(&in)
+			}
+			if isa.Validate(g.target, &in) == nil && g.runs(in) {
+				g.program = append(g.program, in)
+			}
+			if g.chance(4) {
+				g.arithmetic()
+			}
+		}
+	}
+}
+
 // lookUp appends an indirect move, with its address computed shortly before.
 func (g *generator) lookUp() {
 	n, t := oneOf(g, 1, 8, 16), oneOf(g, isa.UD, isa.UD, isa.W, isa.UB)
@@ -395,6 +425,8 @@ func (g *generator) block(depth int) {
 			g.macro()
 		case kind == 5:
 			g.program = append(g.program, setControl(g.control()))
+		case kind == 13:
+			g.inEights()
 		case kind == 12:
 			g.lookUp()
 		case kind == 11 && g.chance(2):

@@ -54,7 +54,7 @@ func (k *kernel) translated(l *launch, v variant) *native {
 		if k.natives == nil {
 			k.natives = map[variant]*native{}
 		}
-		n = newTranslator(l, v).translate().install()
+		n = translate(l, v).install()
 		k.natives[v] = n
 	}
 	return n

@@ -27,6 +27,8 @@ type op struct {
 	usesAcc        bool
 	acc            operand // the implicit accumulator
 
+	isTied, isHighProduct bool // in a fused kernel
+
 	jump, park int32 // a branch's target for the thread, and for the channels that leave
 
 	message *message

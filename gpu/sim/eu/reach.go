@@ -35,7 +35,7 @@ func (k *kernel) findReaches(g device.Gen) {
 	var isTarget []bool
 	for i := range k.ops {
 		o := &k.ops[i]
-		for _, p := range [...]*operand{&o.dst, &o.src[0], &o.src[1], &o.src[2]} {
+		for _, p := range o.operands() {
 			if p.kind != indirect {
 				continue
 			}

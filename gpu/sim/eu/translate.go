@@ -41,6 +41,7 @@ type translator struct {
 
 	constants  []byte
 	constantAt map[string]int
+	breaksTie  bool // a tied op may go to the interpreter
 	maskClock  int32
 
 	// The op in hand.
@@ -85,23 +86,33 @@ const (
 // counts is the work that native code has done but not yet added up.
 type counts struct{ instructions, messages int }
 
-func newTranslator(l *launch, v variant) *translator {
+// translate returns nil if the host cannot run the code.
+func translate(l *launch, v variant) *native {
 	k, m := l.kernel, l.machine
-	c := &translator{
-		kernel: k, config: &m.config, variant: v, host: m.host, kept: m.kept, constantAt: map[string]int{},
-		modes: k.modes(v.control, m.config.Target.Gen), waiting: k.parkings(), entries: make([]entry, len(k.ops)),
+	modes, waiting, patterns := k.modes(v.control, m.config.Target.Gen), k.parkings(), k.guessPatterns(l.Dispatch, m.config)
+	findLiveness := func(k *kernel) *liveness { return k.findLiveness(v.whole, waiting, &m.kept) }
+	attempt := func(k *kernel) *native {
+		c := &translator{
+			kernel: k, config: &m.config, variant: v, host: m.host, kept: m.kept,
+			modes: modes, waiting: waiting, patterns: patterns, liveness: findLiveness(k),
+			constantAt: map[string]int{}, entries: make([]entry, len(k.ops)),
+		}
+		return c.translate()
 	}
-	c.patterns = k.guessPatterns(l.Dispatch, m.config)
-	c.liveness = k.findLiveness(v.whole, c.waiting, &m.kept)
-	if c.host.vectors == avx2 {
-		c.Lowering = &x86.Lowering{Registers: threadLowered, Constant: c.constant}
+	if fused := k.fused(m.config.Target.Gen, findLiveness); fused != nil {
+		if n := attempt(fused); n != nil {
+			return n
+		}
 	}
-	c.findTargets()
-	return c
+	return attempt(k)
 }
 
 func (c *translator) translate() *native {
 	const bytesPerOp = 96
+	if c.host.vectors == avx2 {
+		c.Lowering = &x86.Lowering{Registers: threadLowered, Constant: c.constant}
+	}
+	c.findTargets()
 	c.Reserve(bytesPerOp * len(c.kernel.ops))
 	c.frame()
 	c.startThread()
@@ -114,7 +125,7 @@ func (c *translator) translate() *native {
 	for i := 0; i < len(c.cold); i++ {
 		c.cold[i]()
 	}
-	if c.Lowering.Failed() {
+	if c.Lowering.Failed() || c.breaksTie {
 		return nil
 	}
 	return &native{code: c.Finish(), constants: c.constants, entries: c.entries}
@@ -233,7 +244,9 @@ func (c *translator) instruction() {
 	default:
 		c.arithmetic(o)
 	}
-	if c.Lowering.Failed() || c.refused {
+	c.refuseUnless(!c.Lowering.Failed())
+	c.breaksTie = c.breaksTie || o.isTied && (c.refused || c.bail.exists)
+	if c.refused {
 		c.Rewind(mark)
 		c.situation, c.cold = before, c.cold[:colds]
 		c.settle()

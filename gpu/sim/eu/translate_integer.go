@@ -57,7 +57,7 @@ var (
 		isa.CondEQ: x86.IsEqual, isa.CondNE: x86.IsNotEqual, isa.CondGT: x86.IsGreater,
 		isa.CondGE: x86.IsGreaterOrEqual, isa.CondLT: x86.IsLess, isa.CondLE: x86.IsLessOrEqual,
 	}
-	plainIntOps = map[isa.Opcode]x86.Pair{isa.Add: x86.VAdd, isa.Mul: x86.VMul, isa.And: x86.VAnd, isa.Or: x86.VOr, isa.Xor: x86.VXor}
+	plainIntOps = map[isa.Opcode]x86.Pair{isa.Add: x86.VAdd, isa.And: x86.VAnd, isa.Or: x86.VOr, isa.Xor: x86.VXor}
 )
 
 func pick[T any](condition bool, yes, no T) T {
@@ -96,7 +96,13 @@ func (c *translator) integer(o *op, size int) {
 	r := c.intSource(o, 0, size)
 	switch o.Op {
 	case isa.Mov:
-	case isa.Add, isa.Mul, isa.And, isa.Or, isa.Xor:
+	case isa.Mul:
+		if o.isHighProduct {
+			r = c.highProduct(o, r)
+		} else {
+			r = c.binary(x86.VMul.Of(size), r, c.secondSource(o, size))
+		}
+	case isa.Add, isa.And, isa.Or, isa.Xor:
 		r = c.binary(plainIntOps[o.Op].Of(size), r, c.secondSource(o, size))
 	case isa.Not:
 		r = c.binary(x86.VXor.Of(size), r, c.each(-1))
@@ -199,6 +205,20 @@ func (c *translator) bitField(o *op, x x86.Reg) x86.Reg {
 	}
 	c.refuseUnless(false)
 	return x
+}
+
+// highProduct multiplies the even dwords and the odd ones, and takes the upper half of each product.
+func (c *translator) highProduct(o *op, a x86.Reg) x86.Reg {
+	multiply := pick(o.src[0].typ.IsSigned(), x86.VMulEven, x86.VMulEvenUnsigned)
+	odd := func(r x86.Reg) x86.Reg { return c.shifted(x86.VShiftRightBy.Of(8), r, 32) }
+	even := c.secondSource(o, 4)
+	oddFactors := even
+	if b := &o.src[1]; b.kind != immediate && (b.step != 0 || b.offsets != nil) && o.n > 1 {
+		oddFactors = x86.R(odd(c.intSource(o, 1, 4)))
+	}
+	evenProducts, oddProducts, r := c.binary(multiply, a, even), c.binary(multiply, odd(a), oddFactors), c.fresh()
+	c.permute2(r, evenProducts, x86.R(oddProducts), func(lane int) int { return lane | 1 + lane%2*vectorDwords })
+	return r
 }
 
 // carry translates addc and subb.

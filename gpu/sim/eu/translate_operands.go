@@ -297,7 +297,7 @@ func (o *op) half(which int) *op {
 	h.ChanOffset += uint8(first)
 	h.lanes = lowBits(h.n)
 	h.writeMask = o.writeMask >> first & h.lanes
-	for _, p := range []*operand{&h.dst, &h.acc, &h.src[0], &h.src[1], &h.src[2]} {
+	for _, p := range h.operands() {
 		p.at += first * p.step
 		if p.offsets != nil {
 			p.offsets = new(*p.offsets)

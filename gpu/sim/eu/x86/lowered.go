@@ -22,7 +22,6 @@ var (
 	equal         = Pair{{p66, m0F, 0, 0x76, 0}, {p66, m0F38, 0, 0x29, 0}}
 	greater       = Pair{{p66, m0F, 0, 0x66, 0}, {p66, m0F38, 0, 0x37, 0}}
 	loadControl   = Op{0, m0F, 0, 0xae, 2} // ldmxcsr
-	mulLowDwords  = Op{p66, m0F, 0, 0xf4, 0}
 )
 
 // These have the same encoding in AVX2.
@@ -30,7 +29,7 @@ var (
 	sameBinary = []Op{
 		VAdd[0], VAdd[1], VSub[0], VSub[1], VMul[0], VAnd[0], VAnd[1], VAndNot[0], VOr[0], VOr[1], VXor[0], VXor[1],
 		VMin[0], VMax[0], VMinUnsigned[0], VMaxUnsigned[0], VShiftLeft[0], VShiftLeft[1], VShiftRight[0], VShiftRight[1], VShiftSigned[0],
-		VShuffleBytes,
+		VShuffleBytes, VMulEven, VMulEvenUnsigned,
 		FAdd[0], FAdd[1], FMul[0], FMul[1], FSub[0], FSub[1], FMin[0], FMin[1], FMax[0], FMax[1], FDiv[0], FDiv[1],
 	}
 	sameUnary = []Op{VAbs[0], FSqrt[0], FSqrt[1], FFromInt[0], FToInt[0]}
@@ -292,11 +291,11 @@ func (l lowerer) integer(op Op, _ Form, _, v Reg, o Operand, imm byte) (pair, bo
 		return l.binary(v, o, func(d, a, b Reg) {
 			l.shift(VShiftRightBy[1], t0, a, 32)
 			l.shift(VShiftRightBy[1], t1, b, 32)
-			l.y(mulLowDwords, t0, t0, R(b))
-			l.y(mulLowDwords, t1, t1, R(a))
+			l.y(VMulEvenUnsigned, t0, t0, R(b))
+			l.y(VMulEvenUnsigned, t1, t1, R(a))
 			l.y(VAdd[1], t0, t0, R(t1))
 			l.shift(VShiftLeftBy[1], t0, t0, 32)
-			l.y(mulLowDwords, d, a, R(b))
+			l.y(VMulEvenUnsigned, d, a, R(b))
 			l.y(VAdd[1], d, d, R(t0))
 		}), true
 	case VMin[1], VMinUnsigned[1], VMax[1], VMaxUnsigned[1]:

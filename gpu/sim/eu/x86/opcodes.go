@@ -103,6 +103,8 @@ var (
 	VAdd             = Pair{{p66, m0F, 0, 0xfe, 0}, {p66, m0F, 1, 0xd4, 0}}
 	VSub             = Pair{{p66, m0F, 0, 0xfa, 0}, {p66, m0F, 1, 0xfb, 0}}
 	VMul             = Pair{{p66, m0F38, 0, 0x40, 0}, {p66, m0F38, 1, 0x40, 0}}
+	VMulEven         = Op{p66, m0F38, 1, 0x28, 0} // these two make qwords from the even dwords
+	VMulEvenUnsigned = Op{p66, m0F, 1, 0xf4, 0}
 	VAnd             = Pair{{p66, m0F, 0, 0xdb, 0}, {p66, m0F, 1, 0xdb, 0}}
 	VAndNot          = Pair{{p66, m0F, 0, 0xdf, 0}, {p66, m0F, 1, 0xdf, 0}}
 	VOr              = Pair{{p66, m0F, 0, 0xeb, 0}, {p66, m0F, 1, 0xeb, 0}}
