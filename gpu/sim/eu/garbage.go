@@ -59,8 +59,10 @@ func (o *op) destinations(note func(at, bytes int)) {
 	switch {
 	case o.message != nil:
 		note(o.message.replyAt, o.message.replyBytes)
-	case o.Op.IsSend(), o.dst.kind == indirect:
+	case o.Op.IsSend():
 		note(0, grfBytes)
+	case o.dst.kind == indirect:
+		note(o.dst.reach.start, o.dst.reach.bytes())
 	case o.Op == isa.Call, o.Op == isa.Calla:
 		note(o.Dst.Byte(), 8)
 	case o.Op == isa.Math && o.Math == isa.MathDivMod:

@@ -15,7 +15,7 @@ func (c *translator) block(o *op, m *message) {
 	switch {
 	case whole:
 	case o.ignoresMask(m):
-		c.IntImm(x86.TestImm, x86.R(activeReg), o.lanes<<o.ChanOffset)
+		c.IntImm(x86.TestImm, x86.R(activeReg), o.channels())
 		c.bailIf(x86.Zero)
 	default:
 		mask = c.blockMask(o, m.Write)

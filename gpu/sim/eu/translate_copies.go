@@ -294,6 +294,8 @@ func (c *translator) readAs(as view, at, width int) x86.Reg {
 		return c.only(before, r)
 	case as.widening() != x86.Op{} && c.holds(at, width):
 		r = c.unary(as.widening(), x86.R(c.read(at, width)))
+	case as == repeated && c.holds(at, width):
+		r = c.unary(x86.VBroadcast.Of(width), x86.R(c.read(at, width)))
 	case as == verbatim && width == vectorBytes && (c.holds(at, half) || c.holds(at+half, half)):
 		// The host stalls on a load of what two stores have just written.
 		r = c.withImm(x86.VInsert256, c.read(at, half), x86.R(c.read(at+half, half)), 1)

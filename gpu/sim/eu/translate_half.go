@@ -14,10 +14,12 @@ func (c *translator) halfSource(o *op, p *operand) x86.Reg {
 	switch direct := p.kind == inRegister && p.offsets == nil && !p.isFlag(); {
 	case p.kind == immediate:
 		return c.repeat(floatPattern(float64(halfValues()[uint16(p.value)]), 4), 4)
-	case direct && o.n > 1 && p.step == 0 && o.Op == isa.Mad && c.Lowering == nil:
+	case direct && o.n > 1 && p.step == 0 && o.Op == isa.Mad && c.Lowering == nil && c.holder(repeatedHalf, p.at, 2) == 0:
 		// A matrix product takes each half of a register in turn, so convert them all once.
 		within := p.at % isa.RegBytes
-		return c.permute(4, c.readAs(packedHalves, p.at-within, isa.RegBytes), func(int) int { return within / 2 })
+		r := c.permute(4, c.readAs(packedHalves, p.at-within, isa.RegBytes), func(int) int { return within / 2 })
+		c.remember(r, repeatedHalf, p.at, 2)
+		return r
 	case direct && (o.n == 1 || p.step == 0):
 		return c.readAs(repeatedHalf, p.at, 2)
 	case direct && p.step == 2:

@@ -1,6 +1,8 @@
 package eu
 
 import (
+	"slices"
+
 	"clhost/gpu/isa"
 	"clhost/gpu/sim/eu/x86"
 )
@@ -56,6 +58,20 @@ func (c *translator) extract(r x86.Reg, t isa.Type, byteOffset int) x86.Reg {
 	return c.binary(x86.VShuffleBytes, r, c.table(1, func(i int) int { return pick(i%4 < t.Size(), i%16+byteOffset, zero) }))
 }
 
+// element is extract, but leaves rubbish above a source's bits if the op's result cannot show it.
+func (c *translator) element(o *op, r x86.Reg, p *operand, byteOffset int) x86.Reg {
+	if byteOffset == 0 && o.dst.size <= p.size && o.isModular() {
+		return r
+	}
+	return c.extract(r, p.typ, byteOffset)
+}
+
+// isModular reports whether an op writes only low bits of its result, which depend on no higher ones of its sources.
+func (o *op) isModular() bool {
+	return slices.Contains([]isa.Opcode{isa.Add, isa.Mul, isa.And, isa.Or, isa.Xor, isa.Shl}, o.Op) &&
+		o.isPlainInteger() && o.dst.kind == inRegister && !o.usesAcc
+}
+
 func (c *translator) fromTop(r x86.Reg, t isa.Type) x86.Reg {
 	if t.IsSigned() {
 		return c.shifted(x86.VShiftSignedBy.Of(4), r, 32-8*t.Size())
@@ -82,7 +98,7 @@ func (c *translator) region(o *op, p *operand) x86.Reg {
 	size, lead := max(p.size, 4), p.lead(o.n)
 	scalar := o.n == 1 && p.offsets == nil || p.step == 0 && p.offsets == nil
 	if scalar && p.kind != indirect {
-		return c.extract(c.readAs(repeated, p.at-p.at%4, size), p.typ, p.at%4)
+		return c.element(o, c.readAs(repeated, p.at-p.at%4, size), p, p.at%4)
 	}
 	width := vectorWidth(lead + p.span(o.n))
 	if !c.refuseUnless(width <= vectorBytes) {
@@ -101,7 +117,7 @@ func (c *translator) region(o *op, p *operand) x86.Reg {
 	place := func(lane int) int { return p.offset(min(lane, o.n-1)) - p.at + lead }
 	switch even := p.offsets == nil; {
 	case even && p.step == size:
-		return c.extract(r, p.typ, lead)
+		return c.element(o, r, p, lead)
 	case even && p.step == p.size:
 		return c.unary(extensions[p.typ], x86.R(r))
 	}
@@ -134,8 +150,13 @@ func (c *translator) result(o *op, p *operand, r x86.Reg, size int) x86.Reg {
 			c.copies[r].view = repeated
 		}
 		return r
+	case p.kind == inRegister && p.size == 2 && o.n == 1 && p.at >= addressAt && p.at < flagAt && c.writesAll(o):
+		c.forget(p.at, p.size)
+		c.storeFrom(r, x86.R(x86.CX), 4)
+		c.Int(x86.Store16, x86.CX, state(p.at))
+		return r
 	case p.isWords(o.n) && c.writesAll(o):
-		if o.execType.IsFloat() || size != 4 || !o.resultInterval().within(p.typ) {
+		if o.execType.IsFloat() || o.isModular() || size != 4 || !o.resultInterval().within(p.typ) {
 			r = c.extract(r, p.typ, 0)
 		}
 		return c.writeAs(wordsView(p.typ), p.at, 2*o.n, r)
@@ -157,7 +178,7 @@ func (o *op) isUniform() bool {
 			return false
 		}
 	}
-	return o.n == 1 && o.Op != isa.Sel && o.Cond == isa.CondNone && o.Pred == isa.PredNone && !o.usesAcc
+	return o.n == 1 && (o.Op != isa.Sel || o.Cond != isa.CondNone) && o.Pred == isa.PredNone && !o.usesAcc
 }
 
 // scatterResult writes a destination that is narrow, strided or indirect.

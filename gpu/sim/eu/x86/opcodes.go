@@ -64,6 +64,7 @@ var (
 	MaskTest       = Op{0, m0F, 0, 0x98, 0} // kortestw
 	maskShiftRight = Op{p66, m0F3A, 0, 0x31, 0}
 	Deposit        = Op{pF2, m0F38, 1, 0xf5, 0} // pdep
+	AndNot         = Op{0, m0F38, 0, 0xf2, 0}   // inverts v
 	ClearLowest    = Op{0, m0F38, 0, 0xf3, 1}   // blsr: reg is 1, and v the destination
 )
 
