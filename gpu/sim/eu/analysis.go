@@ -27,6 +27,11 @@ func (k *kernel) successors(i int32, visit func(next int32, jumped bool)) {
 	if o.Op.HasJIP() {
 		visit(o.jump, true)
 	}
+	if o.readsState {
+		if site := k.returnSite(i); site != 0 && !k.regular {
+			visit(site, false)
+		}
+	}
 }
 
 // propagate carries a fact from op 0 along the flow of control until nothing

@@ -80,10 +80,10 @@ func (w *worker) join(t *thread, o *op) {
 }
 
 // ip returns the value of the instruction pointer at an op.
-func (w *worker) ip(o *op) uint32 { return uint32(w.launch.KernelStart) + uint32(o.offset) }
+func (w *worker) ip(o *op) uint32 { return w.kernelStart + uint32(o.offset) }
 
 func (w *worker) opAtIP(ip uint32) int32 {
-	return w.kernel.opAt(int32(ip - uint32(w.launch.KernelStart)))
+	return w.kernel.opAt(int32(ip - w.kernelStart))
 }
 
 func (w *worker) jumpIndexed(t *thread, o *op) {

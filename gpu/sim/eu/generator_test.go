@@ -26,6 +26,7 @@ const (
 	spreadReg              = 16 // two
 	addressRegs            = 20 // eight
 	counterReg             = 30
+	linkReg                = 31
 	laneReg                = 32     // four registers of channel numbers
 	firstValue, mostValues = 40, 36 // pairs, for compiled
 )
@@ -425,6 +426,8 @@ func (g *generator) block(depth int) {
 			g.macro()
 		case kind == 5:
 			g.program = append(g.program, setControl(g.control()))
+		case kind == 14 && depth > 0 && g.chance(3):
+			g.subroutine(depth)
 		case kind == 13:
 			g.inEights()
 		case kind == 12:
@@ -458,6 +461,38 @@ func (g *generator) block(depth int) {
 		default:
 			g.loop(depth)
 		}
+	}
+}
+
+// subroutine appends one, which is jumped over, and some calls to it.
+func (g *generator) subroutine(depth int) {
+	link, pointer := isa.Vector(linkReg*isa.RegBytes+8*depth, isa.UD, 1), isa.Arch(isa.RegIP, 0, isa.UD)
+	lacksCall := g.target.Gen == device.Gen7
+	jump := func() int {
+		g.program = append(g.program, with(isa.Inst{Op: isa.Jmpi, ExecSize: 1}, isa.NoMask|isa.NoCompact))
+		return len(g.program) - 1
+	}
+	over := jump()
+	g.block(depth - 1)
+	if ret := inst(isa.Ret, g.simd, isa.Operand{}, link.WithStride(0)); lacksCall {
+		g.program = append(g.program, with(scalar(isa.Mov, pointer, link.WithStride(0)), isa.Switch))
+	} else if g.chance(4) {
+		g.program = append(g.program, when(ret), ret)
+	} else {
+		g.program = append(g.program, ret)
+	}
+	g.aim(over, len(g.program), over)
+	for range 1 + g.IntN(3) {
+		var from int
+		if lacksCall {
+			g.program = append(g.program, with(scalar(isa.Add, link, pointer.WithStride(0), isa.Imm(isa.UD, 2*isa.InstBytes)), isa.NoCompact))
+			from = jump()
+		} else {
+			from = g.jump(isa.Call, g.chance(3))
+			g.program[from].Dst = link
+		}
+		g.aim(from, over+1, from)
+		g.arithmetic()
 	}
 }
 

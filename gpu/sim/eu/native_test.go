@@ -130,6 +130,7 @@ func (p *trial) run(t testing.TB, level vectorLevel) (*rig, Stats, []byte) {
 	require.NoError(t, err, p.listing)
 	regs := r.thread().regs
 	clear(regs[nullAt:addressAt])
+	clear(regs[chanMaskAt:stackAt]) // these are computed on demand
 	if p.strict {
 		requireGarbageKept(t, r, regs[:], p.listing)
 	}

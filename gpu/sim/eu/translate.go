@@ -29,15 +29,16 @@ type translator struct {
 	host    host
 	kept    cells // as in Machine
 
-	modes    []mode
-	waiting  []parking
-	liveness *liveness
-	patterns []*pattern // by site
-	targets  []target   // by op
-	entries  []entry
-	leave    x86.Label
-	start    x86.Label // of a thread
-	cold     []func()  // code for rare cases, which goes after the rest
+	modes       []mode
+	waiting     []parking
+	liveness    *liveness
+	patterns    []*pattern // by site
+	targets     []target   // by op
+	returnSites []int32
+	entries     []entry
+	leave       x86.Label
+	start       x86.Label // of a thread
+	cold        []func()  // code for rare cases, which goes after the rest
 
 	constants  []byte
 	constantAt map[string]int
@@ -232,7 +233,11 @@ func (c *translator) instruction() {
 	c.pending.instructions++
 	c.inUse, c.touched = 0, 0
 	switch {
-	case !c.refuseUnless(o.err == nil && !o.writesIP):
+	case !c.refuseUnless(o.err == nil):
+	case o.writesIP || o.Op == isa.Ret:
+		c.ret(o)
+	case o.isCall():
+		c.call(o)
 	case o.Op == isa.Nop || c.liveness.isIdle[c.index]:
 	case o.Op == isa.Wait:
 		c.wait()

@@ -6,7 +6,7 @@ import (
 )
 
 func (c *translator) branch(o *op) {
-	if !c.refuseUnless(!o.hasComputedTarget()) {
+	if !c.refuseUnless(o.Src[0].File != isa.GRF) {
 		return
 	}
 	c.settle()

@@ -1,6 +1,8 @@
 package eu
 
 import (
+	"slices"
+
 	"clhost/gpu/isa"
 	"clhost/gpu/sim/eu/x86"
 )
@@ -27,11 +29,16 @@ func (c *translator) findTargets() {
 				c.targets[o.jump].loopEnd = i
 			}
 		}
+		if site := c.kernel.returnSite(i); site != 0 && !c.kernel.regular {
+			c.returnSites = append(c.returnSites, site)
+			c.targets[site].isEntry, c.targets[site].expected = true, new(holdings)
+		}
 		// Where the channels come together again, the code must check that they have.
 		if o.slot != noSlot || o.Op == isa.Wait || i > 0 && !c.kernel.regular && !c.waiting[i-1].isEmpty() && c.waiting[i].isEmpty() {
 			t.isEntry = true
 		}
 	}
+	slices.Sort(c.returnSites)
 }
 
 // expectedAt returns what the registers hold at an op.
@@ -73,7 +80,7 @@ func (c *translator) prepareFor(index int32) {
 func (c *translator) rehearse() {
 	const longest = 256
 	head, end := c.index, c.targets[c.index].loopEnd
-	if head == 0 || end-head > longest || c.kernel.ops[head].Op == isa.Wait {
+	if head == 0 || c.targets[head].expected != nil || end-head > longest || c.kernel.ops[head].Op == isa.Wait {
 		return
 	}
 	for _, inner := range c.targets[head+1 : end+1] {

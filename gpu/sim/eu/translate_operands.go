@@ -267,11 +267,8 @@ func (c *translator) arithmetic(o *op) {
 		return
 	}
 	for _, p := range o.src[:o.sources] {
-		if p.kind == inRegister && p.at >= chanMaskAt && p.at < stackAt && c.refuseUnless(p.at == chanMaskAt) {
-			c.Int(x86.Load, x86.AX, x86.R(activeReg))
-			c.Shift(x86.ShiftRight, x86.AX, int(o.ChanOffset))
-			c.Int(x86.Store, x86.AX, state(chanMaskAt))
-			c.forget(chanMaskAt, 4)
+		if p.kind == inRegister && p.at >= chanMaskAt && p.at < stackAt {
+			c.updateState(o, p.at)
 		}
 		c.refuseUnless(p.kind == immediate || p.at%p.size == 0)
 	}
@@ -285,6 +282,19 @@ func (c *translator) arithmetic(o *op) {
 	} else {
 		c.inParts(o, size)
 	}
+}
+
+// updateState computes a register that worker.step does on demand.
+func (c *translator) updateState(o *op, at int) {
+	if at == ipAt {
+		c.pointerTo(x86.AX, c.index)
+	} else {
+		c.refuseUnless(at == chanMaskAt)
+		c.Int(x86.Load, x86.AX, x86.R(activeReg))
+		c.Shift(x86.ShiftRight, x86.AX, int(o.ChanOffset))
+	}
+	c.forget(at, 4)
+	c.Int(x86.Store, x86.AX, state(at))
 }
 
 // computesWide reports whether an instruction needs qwords or doubles, whatever its operands are.

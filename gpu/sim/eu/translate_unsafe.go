@@ -38,6 +38,7 @@ var (
 	workerFree         = x86.At(workerReg, int(unsafe.Offsetof(worker{}.free)))
 	workerUnused       = x86.At(workerReg, int(unsafe.Offsetof(worker{}.unused)))
 	workerFramePointer = x86.At(workerReg, int(unsafe.Offsetof(worker{}.framePointer)))
+	workerKernelStart  = x86.At(workerReg, int(unsafe.Offsetof(worker{}.kernelStart)))
 	workerR0           = x86.At(workerReg, int(unsafe.Offsetof(worker{}.r0)))
 
 	workerRecords       = x86.At(workerReg, int(unsafe.Offsetof(worker{}.records)))

@@ -39,7 +39,8 @@ type worker struct {
 	r0                     [isa.RegBytes]byte // of the current group, but for r0.5
 	images                 []byte             // each thread's first registers, with its channels in place of r0
 	started, threadCount   int32              // in the current group
-	groupsAhead            uint32             // claimed groups that follow it in its row
+	kernelStart            uint32
+	groupsAhead            uint32 // claimed groups that follow it in its row
 	current                *thread
 	seats                  []seat // by a thread's index
 	seated, arrived        int32  // in seats; at the barrier
@@ -120,6 +121,7 @@ func (w *worker) begin(l *launch, index int) {
 		w.identify(t, index*len(l.Payloads)+i)
 		w.free = append(w.free, t)
 	}
+	w.kernelStart = uint32(l.KernelStart)
 	w.r0, w.threadCount = [isa.RegBytes]byte{}, int32(len(l.Payloads))
 	le.PutUint32(w.r0[r0Barrier:], uint32(index%16)<<24)
 	le.PutUint32(w.r0[r0SamplerState:], l.SamplerState&^31|uint32(bits.Len(uint(l.ScratchBytes>>11))))
