@@ -45,11 +45,8 @@ func isFollowed(at int) bool { return at < grfBytes || at >= accAt }
 // An owner says on whose behalf an op uses a cell.
 type owner uint8
 
-const (
-	nobody owner = 0
-	// anyone is for a use that does not depend on the execution mask.
-	anyone owner = 255
-)
+// anyone is for a use that does not depend on the execution mask. Zero is nobody.
+const anyone owner = 255
 
 // channelOwner is a channel. If its elements are less than a dword apart, it is those that follow it in the cell too.
 func channelOwner(channel, step int) owner { return owner(1 + channel + maxChannels*min(step, 4)) }

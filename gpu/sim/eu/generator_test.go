@@ -333,9 +333,9 @@ func (g *generator) inEights() {
 	b = oneOf(g, b, b.WithStride(0), isa.Imm(b.Type, g.bits()))
 	for _, part := range g.Perm(g.simd / 8) {
 		of := func(p isa.Operand) isa.Operand {
-			return pick(p.File == isa.GRF && p.Region.V != 0, p.Plus(part*isa.RegBytes), p)
+			return pick(p.File == isa.GRF && p.V != 0, p.Plus(part*isa.RegBytes), p)
 		}
-		low := pick(b.File == isa.GRF, of(b).WithType(isa.UW).WithStride(pick(b.Region.V == 0, 0, 2)), isa.Imm(isa.UW, b.Imm&0xffff))
+		low := pick(b.File == isa.GRF, of(b).WithType(isa.UW).WithStride(pick(b.V == 0, 0, 2)), isa.Imm(isa.UW, b.Imm&0xffff))
 		steps := []isa.Inst{with(inst(op, n, of(dst), of(a), of(b)), isa.AccWrite), inst(isa.Add, n, of(high), isa.Acc(isa.UD), of(high))}
 		if op == isa.Mach {
 			steps = []isa.Inst{inst(isa.Mul, n, isa.Acc(t), of(a), low), steps[0]}

@@ -156,9 +156,10 @@ func (a *Assembler) modRM(reg Reg, o Operand, unit int32) {
 	default:
 		a.emit(mod | field | base)
 	}
-	if mod == offset8 {
+	switch mod {
+	case offset8:
 		a.emit(byte(short))
-	} else if mod == offset32 {
+	case offset32:
 		a.dword(uint32(o.offset))
 	}
 }
