@@ -42,6 +42,7 @@ type emitter struct {
 	branches  []branch
 	loc       ir.Loc
 	lacksCall bool
+	current   isa.Inst // here, since a variable would go to the heap
 	previous  isa.Inst // whole only if it is math
 	err       error
 }
@@ -74,9 +75,9 @@ func Encode(p *mach.Program, d *device.Device) (Code, error) {
 }
 
 func (e *emitter) branch(in *mach.Inst) {
-	out := in.Bare()
+	e.current = in.Bare()
 	e.branches = append(e.branches, branch{int32(len(e.Bytes)), in})
-	e.encode(&out)
+	e.encode(&e.current)
 }
 
 func (e *emitter) patch(b branch) error {
@@ -98,7 +99,6 @@ func (e *emitter) instruction(in *mach.Inst) {
 		e.loc = in.Loc
 		e.Lines = append(e.Lines, zebin.Line{Offset: uint32(len(e.Bytes)), File: uint32(in.Loc.File()), Line: in.Loc.Line()})
 	}
-	out := in.Bare()
 	switch {
 	case in.IsBoundary():
 		e.branch(in)
@@ -110,6 +110,8 @@ func (e *emitter) instruction(in *mach.Inst) {
 		e.ret(in)
 		return
 	}
+	out := &e.current
+	*out = in.Bare()
 	e.operand(&out.Dst, &in.Operands[0])
 	for k := range out.Src {
 		if o := &in.Operands[1+k]; *o != (mach.Operand{}) {
@@ -121,14 +123,14 @@ func (e *emitter) instruction(in *mach.Inst) {
 		e.Symbols = append(e.Symbols, SymbolUse{len(e.Bytes) + immediateAt, mach.SymbolHalf(src.Bits), int64(src.Offset)})
 		out.Options |= isa.NoCompact
 	case src.Kind == mach.Indirect:
-		e.aim(&out.Src[0], &out)
+		e.aim(&out.Src[0], out)
 	case in.Dst().Kind == mach.Indirect && in.Dst().Stride == 0:
-		e.scatter(&out)
+		e.scatter(out)
 		return
 	case in.Dst().Kind == mach.Indirect:
-		e.aim(&out.Dst, &out)
+		e.aim(&out.Dst, out)
 	}
-	e.encode(&out)
+	e.encode(out)
 }
 
 // clearAddresses sets all of a0 that gathers use. Once is enough, since only addresses are written to it.
