@@ -178,3 +178,24 @@ func requireGarbageKept(t testing.TB, r *rig, regs []byte, listing string) {
 	}
 	require.Equal(t, garbage(), got, listing)
 }
+
+// Random programs too seldom meet the integers at which a conversion or a count of bits changes.
+func TestNativeAgreesNearPowersOfTwo(t *testing.T) {
+	g, qwords := &generator{Rand: rand.New(rand.NewPCG(4, 4))}, func(t isa.Type) isa.Operand { return isa.Reg(1, t) }
+	code := assemble(t, device.Gen9, inst(isa.Lzd, 16, ud(3), ud(1)),
+		inst(isa.Mov, 8, isa.Reg(5, isa.F).WithStride(2), qwords(isa.Q)), inst(isa.Mov, 8, isa.Reg(7, isa.F).WithStride(2), qwords(isa.UQ)))
+	rigs := []*rig{rigAt(noVectors, Config{}), rigAt(min(avx2, thisHost().vectors), Config{}), rigAt(thisHost().vectors, Config{})}
+	for range *randomPrograms {
+		values := make([]uint64, 8)
+		for i := range values {
+			top := uint64(1) << g.IntN(64)
+			values[i] = (top + top>>24*uint64(g.IntN(4)) + uint64(g.IntN(3)-1)) * oneOf[uint64](g, 1, 1<<64-1)
+		}
+		for _, r := range rigs {
+			give(r, values)
+			_, err := r.runCode(code)
+			require.NoError(t, err)
+			require.Equal(t, rigs[0].register(3, 48), r.register(3, 48), "%#x", values)
+		}
+	}
+}

@@ -260,6 +260,7 @@ func (c *translator) instruction() {
 		return
 	}
 	c.dropDead(after, c.touched)
+	c.Lowering.Keep(c.held)
 	if c.bail.exists && !c.targets[c.index+1].isEntry {
 		c.comeBack()
 	}

@@ -79,6 +79,7 @@ func (f form) isIn(live *cells) bool {
 // fresh returns a register for the op in hand.
 func (c *translator) fresh() x86.Reg {
 	const managed = math.MaxUint32 >> firstManaged << firstManaged
+	c.Lowering.Keep(c.held | c.inUse | ^uint32(managed))
 	r := x86.Reg(bits.TrailingZeros32(managed &^ c.inUse &^ c.held))
 	if r == vectorCount {
 		r = c.leastWanted()

@@ -91,15 +91,26 @@ type Assembler struct {
 }
 
 // Mark is a point that Rewind can return to.
-type Mark struct{ code, fixups int }
+type Mark struct {
+	code, fixups int
+	pairs        [pairCount]pairState
+}
 
 // Mark returns the current point.
-func (a *Assembler) Mark() Mark { return Mark{len(a.code), len(a.fixups)} }
+func (a *Assembler) Mark() Mark {
+	m := Mark{code: len(a.code), fixups: len(a.fixups)}
+	if a.Lowering != nil {
+		m.pairs = a.Lowering.pairs
+	}
+	return m
+}
 
 // Rewind drops the code after a mark.
 func (a *Assembler) Rewind(m Mark) {
 	a.code, a.fixups = a.code[:m.code], a.fixups[:m.fixups]
-	a.Lowering.forget()
+	if a.Lowering != nil {
+		a.Lowering.pairs = m.pairs
+	}
 }
 
 // Reserve makes room for some bytes of code.
@@ -116,8 +127,9 @@ func (a *Assembler) NewLabel() Label {
 
 // Place puts a label at the next instruction.
 func (a *Assembler) Place(l Label) {
+	a.saveVectors(allVectors)
+	a.Lowering.Keep(0)
 	a.labels[l] = int32(len(a.code))
-	a.Lowering.forget()
 }
 
 // Finish resolves jumps, and returns the code.
@@ -248,12 +260,14 @@ const (
 
 // Jump jumps to a label.
 func (a *Assembler) Jump(to Label) {
+	a.saveVectors(allVectors)
 	a.code = append(a.code, 0xe9, 0, 0, 0, 0)
 	a.fixups = append(a.fixups, fixup{int32(len(a.code)), to})
 }
 
 // JumpIf jumps to a label if a condition holds.
 func (a *Assembler) JumpIf(c Condition, to Label) {
+	a.saveVectors(allVectors)
 	a.code = append(a.code, 0x0f, 0x80|byte(c), 0, 0, 0, 0)
 	a.fixups = append(a.fixups, fixup{int32(len(a.code)), to})
 }

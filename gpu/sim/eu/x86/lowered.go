@@ -119,9 +119,21 @@ func (l lowerer) move(op Op, f Form, reg, _ Reg, o Operand, _ byte) (pair, bool)
 		return 0, false
 	}
 	if !o.memory {
-		o = l.vector(o.base)
+		return l.widen(op, l.get(o), bytes), true
 	}
 	return l.halves(func(d Reg, h int) { l.y(op, d, 0, o.Plus(h*bytes)) }), true
+}
+
+// widen extends the first half of a vector, of which each half of the result takes some bytes.
+func (l lowerer) widen(op Op, a pair, bytes int) pair {
+	return l.halves(func(d Reg, h int) {
+		from := a.half(0)
+		if h == 1 {
+			l.yImm(permuteQwords, d, 0, R(from), byte(bytes/8|3<<2))
+			from = d
+		}
+		l.y(op, d, 0, R(from))
+	})
 }
 
 // pick looks dwords up in a vector, by the low four bits of indices.
@@ -256,8 +268,18 @@ func (l lowerer) compare(op Op, f Form, k, v Reg, o Operand, imm byte) bool {
 }
 
 func (l lowerer) binary(v Reg, o Operand, compute func(d, a, b Reg)) pair {
-	a, b := l.get(R(v)), l.get(o)
-	return l.halves(func(d Reg, h int) { compute(d, a.half(h), b.half(h)) })
+	a, b := l.get(R(v)), l.second(o)
+	return l.halves(func(d Reg, h int) { compute(d, a.half(h), b[h]) })
+}
+
+// second returns the halves of an instruction's last source. Those of a broadcast are one register.
+func (l lowerer) second(o Operand) [2]Reg {
+	if o.broadcast {
+		l.y(broadcast.Of(l.size), constant, 0, o)
+		return [2]Reg{constant, constant}
+	}
+	p := l.get(o)
+	return [2]Reg{p.half(0), p.half(1)}
 }
 
 func (l lowerer) unary(o Operand, compute func(d, a Reg)) pair {
@@ -281,6 +303,21 @@ func (l lowerer) integer(op Op, _ Form, _, v Reg, o Operand, imm byte) (pair, bo
 			l.shift(VShiftLeftBy[0], t0, a, 32-imm)
 			l.y(VOr[0], d, d, R(t0))
 		}), true
+	case VRotateLeft, VRotateRight:
+		there, back := VShiftLeft[0], VShiftRight[0]
+		if op == VRotateRight {
+			there, back = back, there
+		}
+		return l.binary(v, o, func(d, a, count Reg) {
+			l.y(VAnd[0], t0, count, l.each(31, 4))
+			l.y(there, d, a, R(t0))
+			l.y(VXor[0], t0, t0, l.each(31, 4))
+			l.y(VAdd[0], t0, t0, l.each(1, 4))
+			l.y(back, t0, a, R(t0))
+			l.y(VOr[0], d, d, R(t0))
+		}), true
+	case VLeadingZeros:
+		return l.unary(o, l.leadingZeros), true
 	case VShiftSignedBy[1]:
 		return l.unary(o, func(d, a Reg) {
 			l.shift(VShiftRightBy[1], d, a, imm)

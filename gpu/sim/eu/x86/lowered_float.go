@@ -7,11 +7,11 @@ func (l lowerer) eachFloat(v float32) Operand { return l.each(uint64(math.Float3
 func (l lowerer) float(op Op, f Form, reg, v Reg, o Operand, imm byte) (pair, bool) {
 	switch op {
 	case FMulAdd[0], FMulAdd[1], FHorner[0], FHorner[1]:
-		old, a, b := l.get(R(reg)), l.get(R(v)), l.get(o)
-		return l.halves(func(d Reg, h int) {
-			l.y(loadVector, d, 0, R(old.half(h)))
-			l.y(op, d, a.half(h), R(b.half(h)))
-		}), true
+		sum, a, b := l.get(R(reg)), l.get(R(v)), l.second(o)
+		for h := range 2 {
+			l.y(op, sum.half(h), a.half(h), R(b[h]))
+		}
+		return sum, f&7 == 0
 	case FMulAddHalves:
 		old, a, b := l.get(R(reg)), l.get(R(v)), l.get(o)
 		return l.halves(func(d Reg, h int) {
@@ -43,11 +43,7 @@ func (l lowerer) float(op Op, f Form, reg, v Reg, o Operand, imm byte) (pair, bo
 			}
 		}), true
 	case FNarrow:
-		a, p := l.get(o), l.fresh()
-		l.y(op, p.half(0), 0, R(a.half(0)))
-		l.y(op, t0, 0, R(a.half(1)))
-		l.yImm(VInsert128, p.half(0), p.half(0), R(t0), 1)
-		return p, true
+		return l.narrowDoubles(l.get(o)), true
 	case FFromUnsigned[0]:
 		return l.unary(o, func(d, a Reg) {
 			l.shift(VShiftRightBy[0], t0, a, 16)
@@ -59,6 +55,12 @@ func (l lowerer) float(op Op, f Form, reg, v Reg, o Operand, imm byte) (pair, bo
 	case FFromInt[1], FFromUnsigned[1]:
 		// Rounding down, the steps would turn 0 into -0.
 		return l.unary(o, func(d, a Reg) { l.qwordsToDoubles(d, a, op == FFromInt[1]) }), f&directed == 0
+	case FFromQword, FFromUnsignedQword:
+		doubles := l.unary(o, func(d, a Reg) {
+			l.toOddDouble(d, a, op == FFromQword)
+			l.qwordsToDoubles(d, t2, op == FFromQword)
+		})
+		return l.narrowDoubles(doubles), f&directed == 0
 	case FToInt[1], FToUnsigned[1]:
 		return l.unary(o, l.doublesToQwords), true
 	case FExponent:
@@ -78,6 +80,44 @@ func (l lowerer) float(op Op, f Form, reg, v Reg, o Operand, imm byte) (pair, bo
 		}), true
 	}
 	return 0, false
+}
+
+func (l lowerer) narrowDoubles(a pair) pair {
+	p := l.fresh()
+	l.y(FNarrow, p.half(0), 0, R(a.half(0)))
+	l.y(FNarrow, t0, 0, R(a.half(1)))
+	l.yImm(VInsert128, p.half(0), p.half(0), R(t0), 1)
+	return p
+}
+
+// leadingZeros reads the exponent of a float. Clearing the bit eight places below each set one keeps that from rounding up.
+func (l lowerer) leadingZeros(d, a Reg) {
+	const ofTopBit = 127 + 31
+	l.shift(VShiftRightBy[0], d, a, 8)
+	l.y(VAndNot[0], d, d, R(a))
+	l.y(FFromInt[0], d, 0, R(d))
+	l.shift(VShiftRightBy[0], d, d, 23)
+	l.y(VMinUnsigned[0], d, d, l.each(ofTopBit, 4)) // a sign bit means the top bit
+	l.y(loadVector, t0, 0, l.each(ofTopBit, 4))
+	l.y(VSub[0], d, t0, R(d))
+	l.y(VMinUnsigned[0], d, d, l.each(32, 4))
+}
+
+// toOddDouble leaves in t2 qwords that doubles hold exactly, and that round to the same floats. It overwrites spare.
+func (l lowerer) toOddDouble(spare, a Reg, signed bool) {
+	const lost = 1<<11 - 1
+	l.y(VAnd[0], t2, a, l.each(lost, 8))
+	l.y(VAdd[1], t2, t2, l.each(lost, 8))
+	l.y(VOr[0], t2, t2, R(a))
+	l.y(VAnd[0], t2, t2, l.each(^uint64(lost), 8))
+	offset := a
+	if signed {
+		offset = spare
+		l.y(VAdd[1], offset, a, l.each(1<<52, 8))
+	}
+	l.shift(VShiftRightBy[1], spare, offset, 53)
+	l.y(equal[1], spare, spare, l.each(0, 8))
+	l.choose(t2, t2, R(a), spare)
 }
 
 // addToOdd finds the error of a + b exactly, and if there is one picks the odd neighbour. It overwrites a.

@@ -8,8 +8,8 @@ import (
 
 // Lowering is the state of code that imitates AVX-512 with AVX2, FMA and F16C.
 // Its 32 vector and 8 mask registers live in memory, and the vectors that were
-// used last are also in pairs of 256-bit registers. Lowered code may change the
-// flags and Scratch.
+// used last are in pairs of 256-bit registers until a jump or a label. Lowered
+// code may change the flags and Scratch.
 type Lowering struct {
 	// Registers is LoweredBytes of memory, aligned to a cache line.
 	Registers Operand
@@ -17,12 +17,14 @@ type Lowering struct {
 	Constant func([]byte) Operand
 
 	failed bool
-	pairs  [pairCount]struct {
-		vector  Reg
-		holds   bool
-		lastUse int
-	}
-	clock int // counts instructions; a pair that the current one uses is not free
+	pairs  [pairCount]pairState
+	clock  int // counts instructions; a pair that the current one uses is not free
+}
+
+type pairState struct {
+	vector         Reg
+	holds, unsaved bool
+	lastUse        int
 }
 
 // LoweredBytes is the size of Lowering.Registers.
@@ -35,6 +37,7 @@ const Scratch = BP
 const (
 	pairCount  = 6
 	t0, t1, t2 = Reg(12), Reg(13), Reg(14)
+	constant   = Reg(15)
 	halfBytes  = 32
 )
 
@@ -53,12 +56,34 @@ func (l *Lowering) Failed() bool {
 	return failed
 }
 
-// forget is for places where control can arrive with anything in the pairs.
-func (l *Lowering) forget() {
-	if l != nil {
-		clear(l.pairs[:])
+// Keep says that only a set of the vector registers will be read again.
+func (l *Lowering) Keep(vectors uint32) {
+	if l == nil {
+		return
+	}
+	for i, p := range l.pairs {
+		if !p.holds || vectors>>p.vector&1 == 0 {
+			l.pairs[i] = pairState{}
+		}
 	}
 }
+
+// saveVectors brings the memory of a set of vector registers up to date. It leaves the flags alone.
+func (a *Assembler) saveVectors(vectors uint32) {
+	if a.Lowering == nil {
+		return
+	}
+	for i := range a.Lowering.pairs {
+		if p := &a.Lowering.pairs[i]; p.unsaved && vectors>>p.vector&1 != 0 {
+			p.unsaved = false
+			for h := range 2 {
+				a.vex(storeVector, 1, pair(2*i).half(h), 0, a.Lowering.vector(p.vector).Plus(h*halfBytes))
+			}
+		}
+	}
+}
+
+const allVectors = 1<<32 - 1
 
 func (l *Lowering) vector(r Reg) Operand { return l.Registers.Plus(64 * int(r)) }
 func (l *Lowering) mask(k Reg) Operand   { return l.vector(32).Plus(8 * int(k)) }
@@ -99,7 +124,10 @@ func (l lowerer) fresh() pair {
 			oldest = i
 		}
 	}
-	l.pairs[oldest].holds, l.pairs[oldest].lastUse = false, l.clock
+	if p := l.pairs[oldest]; p.unsaved {
+		l.saveVectors(1 << p.vector)
+	}
+	l.pairs[oldest] = pairState{lastUse: l.clock}
 	return pair(2 * oldest)
 }
 
@@ -140,17 +168,11 @@ func (l lowerer) put(r Reg, p pair, f Form) {
 		if k := Reg(f & 7); k != 0 && f&Zeroing != 0 {
 			l.y(VAnd[0], p.half(h), p.half(h), R(l.expand(t0, k, h)))
 		} else if k != 0 {
-			l.y(loadVector, t1, 0, l.vector(r).Plus(h*halfBytes))
-			l.choose(p.half(h), t1, R(p.half(h)), l.expand(t0, k, h))
-		}
-		l.y(storeVector, p.half(h), 0, l.vector(r).Plus(h*halfBytes))
-	}
-	for i := range l.pairs {
-		if l.pairs[i].vector == r {
-			l.pairs[i].holds = false
+			l.choose(p.half(h), l.get(R(r)).half(h), R(p.half(h)), l.expand(t0, k, h))
 		}
 	}
-	l.pairs[p/2].vector, l.pairs[p/2].holds = r, true
+	l.Keep(^(1 << r))
+	l.pairs[p/2] = pairState{vector: r, holds: true, unsaved: true, lastUse: l.clock}
 }
 
 // expand sets all the bits of each lane, in one half, that a mask register enables.
@@ -217,6 +239,7 @@ func (a *Assembler) lowerMask(op Op, dst, src Reg) {
 func (a *Assembler) lower(op Op, f Form, reg, v Reg, o Operand, imm byte) {
 	l := lowerer{a, a.Lowering, 4 << op.w}
 	l.clock++
+	l.Keep(allVectors)
 	if f&directed != 0 {
 		l.setRounding(f)
 		defer l.setRounding(Nearest)
