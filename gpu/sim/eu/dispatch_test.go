@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -122,6 +123,28 @@ func TestEveryGroupRunsOnce(t *testing.T) {
 			require.Equal(t, 48*bit(i%16 >= 1 && i/16%8 >= 2), count, "group %d", i)
 		}
 	})
+}
+
+// Helpers pass from one dispatch to the next, and may come late or not at all.
+func TestDispatchesThatShareHelpersRunWhole(t *testing.T) {
+	const groups, dispatches = 500, 50
+	code := assemble(t, device.Gen9, inst(isa.Mov, 16, ud(4), constant(0)), send(isa.UntypedAtomic(0, 16, isa.AtomicInc, false), isa.NoReg, 4, isa.NoReg),
+		inst(isa.Nop, 1, isa.Operand{}))
+	machine := New(Config{Target: gen9, HardwareThreads: 16, Workers: 4, Interpret: true})
+	var callers sync.WaitGroup
+	for range 2 {
+		callers.Go(func() {
+			r := newRig(Config{Interpret: true})
+			r.machine, r.GroupEnd[0] = machine, groups
+			for done := range uint32(dispatches) {
+				stats, err := r.runCode(code)
+				assert.NoError(t, err)
+				assert.Equal(t, Stats{Instructions: 5 * groups, Messages: 2 * groups}, stats)
+				assert.Equal(t, 16*groups*(done+1), le.Uint32(r.data))
+			}
+		})
+	}
+	callers.Wait()
 }
 
 func TestBufferBoundsGiveZerosAndDropWrites(t *testing.T) {

@@ -22,6 +22,7 @@ type Machine struct {
 	host   host
 	// kept is the cells that native code leaves right when a thread ends. Only tests look at them.
 	kept cells
+	crew crew
 
 	mu      sync.Mutex
 	kernels []*kernel // most recently used first
@@ -76,7 +77,7 @@ type launch struct {
 
 	claimed atomic.Uint64 // groups that workers have taken
 	failed  atomic.Bool
-	helpers sync.WaitGroup
+	team    team
 	relay   relay // in timed mode
 
 	mu       sync.Mutex
@@ -112,7 +113,7 @@ func (m *Machine) Run(d *Dispatch) (Stats, error) {
 		d.Timed.CountWaits(len(l.kernel.ops))
 	}
 	l.work(0)
-	l.helpers.Wait()
+	l.dismiss()
 	if m.config.Profile {
 		l.completeProfile()
 	}
@@ -153,14 +154,6 @@ func (l *launch) work(index int) {
 	m.mu.Lock()
 	m.idle = append(m.idle, w)
 	m.mu.Unlock()
-}
-
-// recruit starts the other workers. The first calls it once the dispatch has
-// proved long enough to repay waking them.
-func (l *launch) recruit() {
-	for index := 1; index < l.workers && l.claimed.Load() < l.groups; index++ {
-		l.helpers.Go(func() { l.work(index) })
-	}
 }
 
 // finish adds a worker's results to the dispatch's.

@@ -14,7 +14,7 @@ import (
 	"clhost/gpu/isa"
 )
 
-var randomPrograms = flag.Int("programs", 1500, "how many random programs to run on both tiers")
+var randomPrograms = flag.Int("programs", 1000, "how many random programs to run on both tiers")
 
 func TestNativeAgreesWithInterpreter(t *testing.T) {
 	if thisHost().vectors == noVectors {

@@ -51,13 +51,14 @@ type worker struct {
 	records                []record // in timed mode
 	recordedBytes          uintptr
 
-	config    *Config
-	launch    *launch
-	kernel    *kernel
-	index     int
-	recruited bool
-	native    *native
-	credited  uint64 // instructions already added to kernel.interpreted
+	config       *Config
+	launch       *launch
+	kernel       *kernel
+	index        int
+	isWarm       bool // it is past its first turn
+	hasRecruited bool // or has no need to
+	native       *native
+	credited     uint64 // instructions already added to kernel.interpreted
 
 	err error
 
@@ -97,7 +98,8 @@ type worker struct {
 func resize[T any](s []T, n int) []T { return append(s[:0], make([]T, n)...) }
 
 func (w *worker) begin(l *launch, index int) {
-	w.launch, w.kernel, w.index, w.recruited = l, l.kernel, index, index > 0
+	w.launch, w.kernel, w.index = l, l.kernel, index
+	w.isWarm, w.hasRecruited = index > 0, index > 0 || l.workers == 1
 	w.instructions, w.messages, w.credited, w.turnEnd, w.err = 0, 0, 0, firstTurn, nil
 	w.windows, w.shortcuts = resize(w.windows, l.kernel.sites), resize(w.shortcuts, l.kernel.sites)
 	w.local = resize(w.local, l.LocalBytes+localSlack)[:l.LocalBytes]
@@ -176,7 +178,7 @@ func (w *worker) runGroups() error {
 	l := w.launch
 	for {
 		claim := uint64(1)
-		if w.recruited {
+		if w.isWarm {
 			claim = min(max((l.groups-min(l.claimed.Load(), l.groups))/uint64(claimShare*l.workers), 1), l.largestClaim())
 		}
 		end := l.claimed.Add(claim)
@@ -236,8 +238,9 @@ func (w *worker) nextTurn() bool {
 	if l.Stop != nil && l.Stop.Load() {
 		w.err = ErrStopped
 	}
-	if !w.recruited {
-		w.recruited = true
+	w.isWarm = true
+	if !w.hasRecruited && w.needsHelp() {
+		w.hasRecruited = true
 		l.recruit()
 	}
 	w.chooseTier()
@@ -246,6 +249,13 @@ func (w *worker) nextTurn() bool {
 		w.turnEnd = w.instructions + firstTurn
 	}
 	return w.err == nil && !l.failed.Load()
+}
+
+// needsHelp reports whether the groups that are left seem to outlast the waking of other workers.
+func (w *worker) needsHelp() bool {
+	claimed := min(w.launch.claimed.Load(), w.launch.groups)
+	left := float64(w.instructions) / float64(claimed) * float64(w.launch.groups-claimed)
+	return left > pick[float64](w.native == nil || w.config.Timing, 0, turnLength)
 }
 
 func (w *worker) interpret(t *thread) {

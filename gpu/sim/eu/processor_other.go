@@ -1,0 +1,7 @@
+//go:build !linux
+
+package eu
+
+func processor() int { return 0 }
+
+func leaveProcessor(int) {}
