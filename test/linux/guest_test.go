@@ -50,8 +50,7 @@ func boot(t *testing.T, chip, kernel, work string) *guest {
 	shell, shellEnd := socketPair(t, false)
 	memory := strconv.Itoa(guestMiB) + "M"
 	qemu := exec.CommandContext(t.Context(), "qemu-system-x86_64",
-		// The simulator's AVX2 code gives wrong results under QEMU 7.2, though not on a real CPU.
-		"-accel", "tcg", "-cpu", "max,la57=off,avx2=off", "-nodefaults", "-nic", "none", "-display", "none", "-no-reboot",
+		"-accel", "tcg", "-cpu", "max,la57=off", "-nodefaults", "-nic", "none", "-display", "none", "-no-reboot",
 		"-m", memory, "-object", "memory-backend-file,id=ram,share=on,mem-path=/dev/fd/3,size="+memory, "-machine", "pc,memory-backend=ram",
 		"-device", "x-pci-proxy-dev,id=gpu,fd=4,addr=02.0",
 		"-chardev", "socket,id=qtest,fd=5", "-qtest", "chardev:qtest", "-qtest-log", "none",
