@@ -7,8 +7,8 @@ import (
 	"clhost/gpu/isa"
 )
 
-// These analyses let native code leave out work. Neither has to be right about
-// code that jumps in odd ways: native code checks both where it is entered.
+// These analyses let native code leave out work. They hold for a regular
+// kernel. In any other, native code checks them where it is entered.
 
 const (
 	unknownMode   mode = 1 << 30
@@ -27,10 +27,8 @@ func (k *kernel) successors(i int32, visit func(next int32, jumped bool)) {
 	if o.Op.HasJIP() {
 		visit(o.jump, true)
 	}
-	if o.readsState {
-		if site := k.returnSite(i); site != 0 && !k.regular {
-			visit(site, false)
-		}
+	if site := k.returnSite(i); site != 0 && !o.isCall() {
+		visit(site, false)
 	}
 }
 
@@ -165,4 +163,16 @@ func (k *kernel) parkings() []parking {
 		waiting[i].anywhere = waiting[i].anywhere || !reached[i]
 	}
 	return waiting
+}
+
+// returnSite returns the op that a subroutine returns to, if op i calls it or saves that place; or 0.
+func (k *kernel) returnSite(i int32) int32 {
+	switch o := &k.ops[i]; {
+	case o.err != nil || k.regular:
+	case o.isCall():
+		return i + 1
+	case o.Op == isa.Add && o.Src[0].IsArch(isa.RegIP) && o.src[1].kind == immediate && !o.writesIP:
+		return k.opAt(o.offset + int32(o.src[1].value))
+	}
+	return 0
 }

@@ -149,3 +149,15 @@ func (k *kernel) link(config *Config) {
 		}
 	}
 }
+
+// targets returns whether a thread or its channels can arrive at each op from elsewhere.
+func (k *kernel) targets() []bool {
+	isTarget := make([]bool, len(k.ops))
+	for i := range k.ops {
+		if o := &k.ops[i]; o.Op.HasJIP() && o.err == nil {
+			isTarget[o.jump] = true
+		}
+		isTarget[i] = isTarget[i] || k.ops[i].slot != noSlot
+	}
+	return isTarget
+}

@@ -50,18 +50,6 @@ func (k *kernel) findReaches(g device.Gen) {
 	}
 }
 
-// targets returns whether a thread or its channels can arrive at each op from elsewhere.
-func (k *kernel) targets() []bool {
-	isTarget := make([]bool, len(k.ops))
-	for i := range k.ops {
-		if o := &k.ops[i]; o.Op.HasJIP() && o.err == nil {
-			isTarget[o.jump] = true
-		}
-		isTarget[i] = isTarget[i] || k.ops[i].slot != noSlot
-	}
-	return isTarget
-}
-
 type boundFinder struct {
 	ops      []op
 	isTarget []bool

@@ -10,18 +10,6 @@ import (
 // Native code makes direct calls, and returns that take all of a call's channels back to
 // it. Code without the call instruction saves the instruction pointer, and later writes it.
 
-// returnSite returns the op that a subroutine returns to, if op i calls it or saves that place; or 0.
-func (k *kernel) returnSite(i int32) int32 {
-	switch o := &k.ops[i]; {
-	case o.err != nil:
-	case o.isCall():
-		return i + 1
-	case o.Op == isa.Add && o.Src[0].IsArch(isa.RegIP) && o.src[1].kind == immediate && !o.writesIP:
-		return k.opAt(o.offset + int32(o.src[1].value))
-	}
-	return 0
-}
-
 // pointerTo puts the instruction pointer of an op in a register.
 func (c *translator) pointerTo(r x86.Reg, index int32) {
 	c.Int(x86.Load, r, workerKernelStart)

@@ -1,35 +1,10 @@
 package eu
 
 import (
-	"iter"
-	"math"
 	"math/bits"
-	"slices"
 
 	"clhost/gpu/sim/eu/x86"
 )
-
-// Native code keeps the thread's state in vector registers for as long as it can.
-// A result is stored only when its register is wanted, or the state is read in
-// another form, or the interpreter takes over; and then only if it is still live.
-
-// Vector registers below firstManaged are temporaries of the data port's code.
-const firstManaged, vectorCount = 7, 32
-
-// holdings is what the managed registers hold.
-type holdings struct {
-	copies [vectorCount]copyOf
-	masks  [maskCount]maskCopy
-	// The vector registers that hold copies, and those of them that memory lacks.
-	held, unsaved uint32
-}
-
-// copyOf says that a register starts with some bytes of the thread's state.
-type copyOf struct {
-	form
-	flushed bool // its floats have no denormals
-	nextUse int32
-}
 
 // form is some bytes of the state, and how a register holds them.
 type form struct {
@@ -54,6 +29,11 @@ func (v view) widening() x86.Op {
 	return [...]x86.Op{signedWords: x86.VExtendW, unsignedWords: x86.VExtendUW, packedHalves: x86.FFromHalf, repeatedHalf: {}}[v]
 }
 
+// isPortable reports whether a view is worth keeping across a label.
+func (v view) isPortable() bool {
+	return v == verbatim || v == repeated || v == signedWords || v == unsignedWords
+}
+
 const toHighDwords = accHighAt - accAt
 
 func (f form) overlaps(at, bytes int) bool {
@@ -74,82 +54,6 @@ func (f form) serves(as view, bytes int) bool {
 func (f form) isIn(live *cells) bool {
 	at, bytes := int(f.at), int(f.bytes)
 	return bytes != 0 && !isFollowed(at) || live.hasBytes(at, bytes) || f.view == wideAccumulator && live.hasBytes(at+toHighDwords, bytes)
-}
-
-// fresh returns a register for the op in hand.
-func (c *translator) fresh() x86.Reg {
-	const managed = math.MaxUint32 >> firstManaged << firstManaged
-	c.Lowering.Keep(c.held | c.inUse | ^uint32(managed))
-	r := x86.Reg(bits.TrailingZeros32(managed &^ c.inUse &^ c.held))
-	if r == vectorCount {
-		r = c.leastWanted()
-		c.save(r)
-		c.drop(r)
-	}
-	c.inUse |= 1 << r
-	return r
-}
-
-// leastWanted returns the copy that can best be spared.
-func (c *translator) leastWanted() (best x86.Reg) {
-	longest := int32(-1)
-	for r := range registersOf(c.held &^ c.inUse) {
-		held := &c.copies[r]
-		if held.nextUse < c.index { // that use took it from memory
-			held.nextUse = pick(held.isIn(&c.live), c.liveness.nextRead(c.index, int(held.at)), math.MaxInt32)
-		}
-		if wait := (held.nextUse - c.index) >> (c.unsaved >> r & 1); wait > longest {
-			best, longest = r, wait
-		}
-	}
-	if longest < 0 {
-		panic("eu: an instruction needs too many vector registers")
-	}
-	return best
-}
-
-func (h *holdings) drop(r x86.Reg) {
-	h.copies[r] = copyOf{}
-	h.held &^= 1 << r
-	h.unsaved &^= 1 << r
-}
-
-func registersOf(set uint32) iter.Seq[x86.Reg] {
-	return func(yield func(x86.Reg) bool) {
-		for set != 0 && yield(x86.Reg(bits.TrailingZeros32(set)%vectorCount)) {
-			set &= set - 1
-		}
-	}
-}
-
-// keep lets go of all registers in use but these.
-func (c *translator) keep(regs ...x86.Reg) {
-	c.inUse = 0
-	for _, r := range regs {
-		c.inUse |= 1 << r
-	}
-}
-
-func (c *translator) release(r x86.Reg) { c.inUse &^= 1 << r }
-
-// only lets go of the registers taken since inUse was before, except r.
-func (c *translator) only(before uint32, r x86.Reg) x86.Reg {
-	c.inUse = before | 1<<r
-	return r
-}
-
-// dropDead forgets what is not live, in the mask registers and some vector ones.
-func (h *holdings) dropDead(live *cells, among uint32) {
-	for r := range registersOf(among & h.held) {
-		if !h.copies[r].isIn(live) {
-			h.drop(r)
-		}
-	}
-	for k, held := range h.masks {
-		if held.of == ofFlags && !live.hasFlags(int(held.first), int(held.count)) {
-			h.masks[k] = maskCopy{}
-		}
-	}
 }
 
 // forget drops the copies of bytes that are about to change.
@@ -349,71 +253,4 @@ func (c *translator) overwritable(o *op, r x86.Reg) x86.Reg {
 	}
 	c.drop(r)
 	return r
-}
-
-// reload fills the registers with what they are believed to hold.
-func (c *translator) reload() {
-	for r := range registersOf(c.held) {
-		c.fill(r, c.copies[r].form)
-	}
-	for k, held := range c.masks {
-		if held.of != ofNothing {
-			c.fillMask(x86.Reg(k), held)
-		}
-	}
-}
-
-// conform rearranges the registers so that they hold what a label expects, which has no masks.
-func (c *translator) conform(want *holdings) {
-	c.saveFlags()
-	var from [vectorCount]x86.Reg // where each register's new contents are, or 0
-	var carried uint32            // unsaved, and going to a register where they may stay so
-	for r := range registersOf(want.held) {
-		wanted := want.copies[r]
-		if from[r] = r; c.copies[r].form != wanted.form {
-			from[r] = x86.Reg(max(slices.IndexFunc(c.copies[:], func(held copyOf) bool { return held.form == wanted.form }), 0))
-		}
-		if from[r] == 0 {
-			c.saveUnder(wanted.form)
-		} else if want.unsaved>>r&1 != 0 {
-			carried |= 1 << from[r]
-		}
-	}
-	for r := range registersOf(c.unsaved &^ carried) {
-		c.save(r)
-	}
-	c.shuffle(from)
-	for r := range registersOf(want.held) {
-		if from[r] == 0 {
-			c.fill(r, want.copies[r].form)
-		}
-	}
-	c.holdings = *want
-}
-
-// shuffle moves registers all at once: each takes the one that from names, unless that is 0.
-func (c *translator) shuffle(from [vectorCount]x86.Reg) {
-	for r := range x86.Reg(vectorCount) {
-		if from[r] == r {
-			from[r] = 0
-		}
-	}
-	for from != [vectorCount]x86.Reg{} {
-		before := from
-		var blocked x86.Reg
-		for r := range x86.Reg(vectorCount) {
-			switch {
-			case from[r] == 0:
-			case slices.Contains(from[:], r):
-				blocked = r
-			default:
-				c.Vec(x86.VLoad.Of(4), 0, r, 0, x86.R(from[r]))
-				from[r] = 0
-			}
-		}
-		if from == before { // only cycles are left
-			c.Vec(x86.VLoad.Of(4), 0, spareVec, 0, x86.R(blocked))
-			from[slices.Index(from[:], blocked)] = spareVec
-		}
-	}
 }

@@ -29,7 +29,7 @@ func (c *translator) findTargets() {
 				c.targets[o.jump].loopEnd = i
 			}
 		}
-		if site := c.kernel.returnSite(i); site != 0 && !c.kernel.regular {
+		if site := c.kernel.returnSite(i); site != 0 {
 			c.returnSites = append(c.returnSites, site)
 			c.targets[site].isEntry, c.targets[site].expected = true, new(holdings)
 		}
@@ -61,7 +61,7 @@ func (c *translator) portable(to int32) holdings {
 	clear(h.masks[:])
 	for r := range registersOf(h.held) {
 		held := &h.copies[r]
-		if held.view >= wideAccumulator || !isFollowed(int(held.at)) || !held.isIn(&c.liveness.before[to]) {
+		if !held.view.isPortable() || !isFollowed(int(held.at)) || !held.isIn(&c.liveness.before[to]) {
 			h.drop(r)
 			continue
 		}
@@ -186,4 +186,72 @@ func (c *translator) jump(to int32) {
 		c.exit(to, yielded)
 	}
 	c.situation = before
+}
+
+// reload fills the registers with what they are believed to hold.
+func (c *translator) reload() {
+	for r := range registersOf(c.held) {
+		c.fill(r, c.copies[r].form)
+	}
+	for k, held := range c.masks {
+		if held.of != ofNothing {
+			c.fillMask(x86.Reg(k), held)
+		}
+	}
+}
+
+// conform rearranges the registers so that they hold what a label expects, which has no masks.
+func (c *translator) conform(want *holdings) {
+	c.saveFlags()
+	var from [vectorCount]x86.Reg // where each register's new contents are, or 0
+	var carried uint32            // unsaved, and going to a register where they may stay so
+	for r := range registersOf(want.held) {
+		wanted := want.copies[r]
+		from[r] = r
+		if c.copies[r].form != wanted.form {
+			from[r] = x86.Reg(max(slices.IndexFunc(c.copies[:], func(held copyOf) bool { return held.form == wanted.form }), 0))
+		}
+		if from[r] == 0 {
+			c.saveUnder(wanted.form)
+		} else if want.unsaved>>r&1 != 0 {
+			carried |= 1 << from[r]
+		}
+	}
+	for r := range registersOf(c.unsaved &^ carried) {
+		c.save(r)
+	}
+	c.shuffle(from)
+	for r := range registersOf(want.held) {
+		if from[r] == 0 {
+			c.fill(r, want.copies[r].form)
+		}
+	}
+	c.holdings = *want
+}
+
+// shuffle moves registers all at once: each takes the one that from names, unless that is 0.
+func (c *translator) shuffle(from [vectorCount]x86.Reg) {
+	for r := range x86.Reg(vectorCount) {
+		if from[r] == r {
+			from[r] = 0
+		}
+	}
+	for from != [vectorCount]x86.Reg{} {
+		before := from
+		var blocked x86.Reg
+		for r := range x86.Reg(vectorCount) {
+			switch {
+			case from[r] == 0:
+			case slices.Contains(from[:], r):
+				blocked = r
+			default:
+				c.Vec(x86.VLoad.Of(4), 0, r, 0, x86.R(from[r]))
+				from[r] = 0
+			}
+		}
+		if from == before { // only cycles are left
+			c.Vec(x86.VLoad.Of(4), 0, spareVec, 0, x86.R(blocked))
+			from[slices.Index(from[:], blocked)] = spareVec
+		}
+	}
 }

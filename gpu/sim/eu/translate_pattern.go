@@ -3,6 +3,7 @@ package eu
 import (
 	"slices"
 
+	"clhost/gpu/isa"
 	"clhost/gpu/sim/eu/x86"
 )
 
@@ -180,4 +181,35 @@ func (p *port) gatherDwords(into x86.Reg, from x86.Operand, places pattern) {
 			p.VecImm(x86.VInsert128, 0, into, into, x86.R(quad), first/4)
 		}
 	}
+}
+
+// transfer tries the pattern that is expected, then the likeliest other, and then takes any addresses.
+func (p *port) transfer() {
+	var paths []*path
+	try := func(expected pattern) {
+		if to := p.pathFor(expected); to != nil && p.Kind != isa.MsgAtomic {
+			paths = append(paths, to)
+		}
+	}
+	switch guess := p.patterns[p.o.site]; {
+	case guess == nil:
+	case *guess == p.consecutive():
+		try(*guess)
+		try(pattern{})
+	default:
+		try(*guess)
+		try(p.consecutive())
+	}
+	p.followFirst(paths)
+}
+
+func (p *port) followFirst(paths []*path) {
+	if len(paths) == 0 {
+		p.anywhere()
+		return
+	}
+	p.follow(paths[0], p.later(func() {
+		p.followFirst(paths[1:])
+		p.Jump(p.finished)
+	}))
 }
