@@ -18,6 +18,8 @@ type generator struct {
 	strict  bool // it is for strict mode, so has the math unit in place of messages
 	values  int  // how many registers compiled has, if any
 	program []isa.Inst
+	// isTangled says that the program may fault, or never end.
+	isTangled bool
 }
 
 // Arithmetic stays in a few registers, so that instructions depend on each other.
@@ -448,7 +450,34 @@ func randomProgram(seed uint64) *generator {
 	if g.values != 0 {
 		g.block(3)
 	}
+	g.isTangled = !g.strict && g.chance(5)
+	if g.isTangled {
+		g.tangle()
+	}
 	return g
+}
+
+// tangle sends some branches anywhere, and narrows others, as no compiler would.
+func (g *generator) tangle() {
+	for i := range g.program {
+		in := &g.program[i]
+		if !in.Op.HasJIP() || in.Op == isa.Jmpi && in.Has(isa.NoCompact) || !g.chance(3) {
+			continue
+		}
+		anywhere := func() int32 {
+			return int32(pick(g.chance(4), 4+g.IntN(len(g.program)-4)-i, 1+g.IntN(len(g.program)-i)))
+		}
+		switch g.IntN(4) {
+		case 0:
+			in.JIP = anywhere()
+		case 1:
+			in.UIP = anywhere()
+		case 2:
+			in.Options |= isa.NoMask
+		default:
+			in.ExecSize = min(in.ExecSize, 8)
+		}
+	}
 }
 
 // keptCells chooses the registers that are compared at the end. Native code may leave the others wrong.

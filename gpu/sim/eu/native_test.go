@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -123,9 +124,11 @@ func (p *trial) run(t testing.TB, level vectorLevel) (*rig, Stats, []byte) {
 	for at := range r.data {
 		r.data[at] = byte(at*7 + at>>8)
 	}
+	r.Stop = new(atomic.Bool)
+	r.Stop.Store(p.isTangled)
 	stats, err := r.runCode(p.code)
-	if level == noVectors && p.strict && err != nil {
-		t.Skip("the program breaks a rule of strict mode: ", err)
+	if level == noVectors && (p.strict || p.isTangled) && err != nil {
+		t.Skip("the program is too long, or breaks a rule: ", err)
 	}
 	require.NoError(t, err, p.listing)
 	regs := r.thread().regs
