@@ -26,6 +26,7 @@ const (
 	StepTables
 	StepThread
 	StepFlatten
+	StepGuards
 	StepFuse
 	StepSink
 	StepHoist
@@ -53,7 +54,7 @@ const (
 
 var stepNames = []string{
 	"algebra", "forward", "stores", "constants", "offsets", "reuse", "unroll", "rotate", "repeat", "batch", "idle",
-	"selects", "tables", "thread", "flatten", "fuse", "sink", "hoist", "accumulate",
+	"selects", "tables", "thread", "flatten", "guards", "fuse", "sink", "hoist", "accumulate",
 	"promote", "number", "branches", "align", "launch",
 	"calls", "inline", "overlap", "pack", "predicate", "interleave",
 }

@@ -40,6 +40,7 @@ func TestSkippingAStepChangesSomeCode(t *testing.T) {
 		kernel(", global float *f", "f[i] = sin(f[i]) + cos(f[i]);"),
 		kernel(", int n", "for (int k = 0; k < 3; k++) if (i < n) p[i * 9 + k] = p[i * 7 + k];"),
 		kernel("", "const int a[12] = {1, 5, 2, 7}; int b[3] = {i, 2 * i, 7}; p[i] = a[p[i]] + b[p[i + 1]];"),
+		kernel("", "p[i] = i == 2 ? p[i] : 0;"),
 		"constant int t[] = {4, 5};" + kernel("", "int k = 1; p[i] = t[k];"),
 		kernel("", "int x = p[i]; for (int k = 0; k < 1000; k++) x = x * x + k; p[i] = x;"),
 		"__attribute__((noinline)) int f(int x) { return x * x; } int g(int x) { return x + 1; }" + kernel("", "p[i] = f(p[i]) + g(i);"),

@@ -43,7 +43,7 @@ func (o *Optimizer) flatten() {
 	o.cfg.Analyze(f)
 	for i := len(o.cfg.Order) - 1; i >= 0; i-- {
 		for head := o.cfg.Order[i]; f.Blocks[head].Succs[1] != ir.NoBlock &&
-			(o.flattenArms(head) || o.flattenChain(head, 0) || o.flattenChain(head, 1)); {
+			(o.flattenArms(head, false) || o.flattenChain(head, 0) || o.flattenChain(head, 1)); {
 			o.unfolded = true
 		}
 	}
@@ -74,17 +74,21 @@ func sameExpression(f *ir.Func, v, w ir.Value, depth int) bool {
 }
 
 // armCost is the cost of running one of head's successors unconditionally, but for one instruction.
-func (o *Optimizer) armCost(head, arm ir.BlockID, except ir.Value) int {
+func (o *Optimizer) armCost(head, arm ir.BlockID, except ir.Value, takesLoads bool) int {
 	f, block := o.f, &o.f.Blocks[arm]
 	if len(block.Preds) != 1 || len(block.Insts) > 2*flattenBudget || o.cfg.LoopOf[arm] != o.cfg.LoopOf[head] {
 		return tooCostly
 	}
 	total := 0
 	for _, v := range block.Insts[:len(block.Insts)-1] {
-		if !f.Insts[v].Op.Is(ir.Speculable) && v != except {
+		switch in := &f.Insts[v]; {
+		case in.Op.Is(ir.Speculable) || v == except:
+			total += cost(in)
+		case !takesLoads || !o.canSteer(in):
 			return tooCostly
+		case in.Aux == firstOffset(f, in):
+			total += guardedLoadCost
 		}
-		total += cost(&f.Insts[v])
 	}
 	return total
 }
@@ -101,7 +105,7 @@ func selectCost(f *ir.Func, yes, no, to ir.BlockID) int {
 }
 
 // flattenArms handles a branch whose two ways meet at once, each directly or through one block.
-func (o *Optimizer) flattenArms(head ir.BlockID) bool {
+func (o *Optimizer) flattenArms(head ir.BlockID, takesLoads bool) bool {
 	f := o.f
 	d, ok := diamondAt(f, head)
 	if !ok {
@@ -109,12 +113,12 @@ func (o *Optimizer) flattenArms(head ir.BlockID) bool {
 	}
 	ends, join, total := d.ends, d.join, 0
 	stores, paired := pairedStores(f, f.Blocks[head].Succs)
+	branch, budget := f.Insts[f.Blocks[head].Terminator()], flattenBudget
 	for i, arm := range ends {
 		if arm != head {
-			total += o.armCost(head, arm, stores[i])
+			total += o.armCost(head, arm, stores[i], takesLoads)
 		}
 	}
-	branch, budget := f.Insts[f.Blocks[head].Terminator()], flattenBudget
 	if branch.Flags&ir.Lopsided != 0 {
 		budget = lopsidedBudget
 	}
@@ -125,6 +129,7 @@ func (o *Optimizer) flattenArms(head ir.BlockID) bool {
 	for i, arm := range ends {
 		if arm != head {
 			f.Blocks[arm].Insts = slices.DeleteFunc(f.Blocks[arm].Insts, func(v ir.Value) bool { return v == stores[i] })
+			o.steerLoads(arm, &branch, i)
 			speculate(f, arm, head)
 		}
 	}
@@ -151,7 +156,7 @@ func (o *Optimizer) flattenChain(head ir.BlockID, side int) bool {
 	if succs[1] == ir.NoBlock || succs[0] != shared && succs[1] != shared || len(f.Blocks[shared].Preds) > maxEdges {
 		return false
 	}
-	if total := o.armCost(head, arm, 0); total > chainBudget || total+selectCost(f, head, arm, shared) > chainBudget {
+	if total := o.armCost(head, arm, 0, false); total > chainBudget || total+selectCost(f, head, arm, shared) > chainBudget {
 		return false
 	}
 	first, second := f.Insts[f.Blocks[head].Terminator()], f.Insts[f.Blocks[arm].Terminator()]

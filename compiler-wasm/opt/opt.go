@@ -56,6 +56,7 @@ var passes = [...]pass{
 	{name: "images", run: (*Optimizer).resolveImages, stages: forKernel},
 	{name: "thread", run: (*Optimizer).thread, stages: forAll, step: abi.StepThread},
 	{name: "flatten", run: (*Optimizer).flatten, stages: forAll, step: abi.StepFlatten},
+	{name: "guards", run: (*Optimizer).flattenGuards, stages: forKernel, step: abi.StepGuards},
 	{name: "fuse", run: (*Optimizer).fuse, stages: forKernel, step: abi.StepFuse},
 	{name: "shape loops", run: (*Optimizer).finalRewrite, stages: forKernel},
 	{name: "dead code", run: (*Optimizer).deadCode, stages: forAll},

@@ -231,8 +231,12 @@ func (l *Lowerer) longestRun(pieces []piece) run {
 			break
 		}
 		end = max(end, at+p.size)
-		if end <= 2 || end%dwordBytes == 0 {
+		switch {
+		case end <= 2 || end%dwordBytes == 0:
 			r.pieces, r.size = pieces[:n+2], end
+		case r.aligned && in.Op == ir.OpLoad:
+			// It may also read the rest of its last dword.
+			r.pieces, r.size = pieces[:n+2], (end+dwordBytes-1)&^(dwordBytes-1)
 		}
 	}
 	return r
