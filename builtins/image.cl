@@ -12,14 +12,16 @@ float image_coordinate_f32(float u, int size, int sampler)
     bool linear = sampler & CLK_FILTER_LINEAR;
     bool normalised = sampler & CLK_NORMALIZED_COORDS_TRUE;
 
-    if (__builtin_expect(u < (bordered ? 0.0f : -INFINITY), 0)) {
+    // All lanes agree on this test, and all coordinates share it.
+    if (__builtin_expect(bordered, 0)) {
         // Just below zero is outside the image, and must not round to texel 0.
         float outside = -1.0f;
         // Half a step below the nearest step gives that step whichever way halves go. A
         // normalised coordinate cannot hit that exactly, so it errs on the sampler's side.
         float steps = normalised ? WEIGHT_STEPS * size : WEIGHT_STEPS;
         float step = normalised ? native_recip(steps) : 1.0f / WEIGHT_STEPS;
-        u = linear ? fma(rint(u * steps), step, step * (normalised ? -0.5625f : -0.5f)) : outside;
+        float stepped = fma(rint(u * steps), step, step * (normalised ? -0.5625f : -0.5f));
+        u = u < 0 ? (linear ? stepped : outside) : u;
     }
     return u;
 }

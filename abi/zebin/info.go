@@ -144,6 +144,7 @@ func (w *infoWriter) executionEnv(e *ExecutionEnv) {
 	w.flag("disable_mid_thread_preemption", e.DisableMidThreadPreemption)
 	w.number("grf_count", e.Registers)
 	w.flag("has_4gb_buffers", e.Has4GBBuffers)
+	w.flag("clhost_prefers_patches", e.PrefersPatches)
 	w.flag("has_fence_for_image_access", e.HasFenceForImageAccess)
 	w.flag("has_global_atomics", e.HasGlobalAtomics)
 	w.flag("has_no_stateless_write", e.HasNoStatelessWrite)

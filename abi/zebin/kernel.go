@@ -53,6 +53,8 @@ type ExecutionEnv struct {
 	HasStackCalls              bool      `yaml:"has_stack_calls"`
 	DisableMidThreadPreemption bool      `yaml:"disable_mid_thread_preemption"`
 	IndependentForwardProgress bool      `yaml:"subgroup_independent_forward_progress"`
+	// PrefersPatches is our own. The kernel works on images, and cannot tell which work-items share a thread.
+	PrefersPatches bool `yaml:"clhost_prefers_patches"`
 }
 
 // ArgType says what the host stores in a part of a payload.

@@ -22,7 +22,7 @@ func (g *Generator) describe(kernel *ir.Kernel, lowered *lower.Function, code *e
 	}
 	k.Env.SIMD, k.Env.Registers = uint32(g.code.Width), isa.RegCount
 	k.Env.RequiredWorkGroupSize, k.Env.RequiredSubGroupSize = kernel.RequiredSize, kernel.RequiredWidth
-	k.Env.IndependentForwardProgress = true
+	k.Env.IndependentForwardProgress, k.Env.PrefersPatches = true, g.prefersPatches()
 	if slices.ContainsFunc(g.code.Insts, func(in mach.Inst) bool { return in.Op == isa.Wait }) {
 		k.Env.Barriers = 1
 	}

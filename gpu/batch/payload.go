@@ -134,31 +134,3 @@ func putWords(to []byte, words ...uint32) {
 		binary.LittleEndian.PutUint32(to[4*i:], words[i])
 	}
 }
-
-// localIDs is the per-thread payloads of the last work-group shape, which most launches repeat.
-type localIDs struct {
-	shape groupShape
-	bytes []byte
-}
-
-type groupShape struct {
-	size             [3]uint32
-	simd, dimensions uint32
-}
-
-// of numbers a group's work-items along x first, and deals them to threads in that order.
-func (c *localIDs) of(d *dispatch) []byte {
-	k := d.Kernel
-	shape := groupShape{d.size, k.Env.SIMD, k.LocalIDDimensions()}
-	if shape == c.shape {
-		return c.bytes
-	}
-	c.shape, c.bytes = shape, append(c.bytes[:0], make([]byte, d.threads*k.perThread)...)
-	for item := range d.items() {
-		lane := c.bytes[int(item/shape.simd)*k.perThread+2*int(item%shape.simd):]
-		for i, rest := 0, item; i < int(shape.dimensions); i, rest = i+1, rest/d.size[i] {
-			binary.LittleEndian.PutUint16(lane[i*k.localIDStride():], uint16(rest%d.size[i]))
-		}
-	}
-	return c.bytes
-}
