@@ -154,7 +154,11 @@ func (g *Generator) lower() error {
 }
 
 func (g *Generator) planFlow() error {
+	g.plan.IsShared = g.lowered.IsShared
 	g.plan.Make(g.lowered.Func)
+	if !g.lowered.SharesSoundly(&g.plan.Analysis, g.plan.Order) {
+		return errCrowded
+	}
 	if g.lowered.JoinSpans(g.plan.Divergent) {
 		g.plan.CountUses()
 	}

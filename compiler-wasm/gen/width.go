@@ -52,7 +52,7 @@ func (g *Generator) translateFunction() error {
 		return err
 	}
 	for ; g.width >= g.allowed.narrowest; g.width /= 2 {
-		if g.pressure > g.room() && !g.allowed.isLast(g.width) {
+		if g.leastPressure() > g.room() && !g.allowed.isLast(g.width) {
 			continue
 		}
 		if err := g.run(widthStages[:]); !errors.Is(err, errTooWide) {
@@ -60,6 +60,14 @@ func (g *Generator) translateFunction() error {
 		}
 	}
 	return errTooWide
+}
+
+// leastPressure allows for the values that pack may keep in words.
+func (g *Generator) leastPressure() int32 {
+	if g.canPack() && g.width == simd16 {
+		return g.pressure / 2
+	}
+	return g.pressure
 }
 
 // room is the pressure that the registers hold beside the arrays that live in them.
@@ -76,12 +84,12 @@ var errOverreached = errors.New("too few registers for its reads")
 // errScratchFull says that private memory must go elsewhere.
 var errScratchFull = errors.New("too little scratch space")
 
-// errCrowded says that arrays in registers would force other values out.
+// errCrowded says that arrays cannot stay in registers, as when they would force other values out.
 var errCrowded = errors.New("too few registers for its arrays")
 
 func arrayPressure(arrays []lower.Array, width int) (pressure int32) {
 	for _, array := range arrays {
-		if array.Table != 0 {
+		if array.Shared {
 			array.Bytes /= int64(width)
 		}
 		pressure += int32(array.Bytes)

@@ -24,6 +24,7 @@ var (
 	first           = flag.Uint64("first", 0, "the first seed")
 	kernels         = flag.Uint64("kernels", 40, "how many kernels to try")
 	callingKernels  = flag.Uint64("calls", 10, "how many kernels to try with their calls left out of line")
+	arrayKernels    = flag.Uint64("arrays", 30, "how many kernels of private arrays and guarded loads to try")
 	subgroupKernels = flag.Uint64("subgroups", 10, "how many kernels of sub-group operations to try")
 	variety         = flag.Int("targets", 3, "on how many targets, taken in turn, each kernel runs")
 	pocl            = flag.Bool("pocl", false, "compare with PoCL instead of with unoptimised code")
@@ -233,6 +234,14 @@ func TestCallsAgreeWithInlining(t *testing.T) {
 	}
 	for seed := *first; seed < *first+*callingKernels; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { check(t, inlined, plainLaunch, GenerateCalls(seed), inTurn(all, seed)) })
+	}
+}
+
+// TestArraysAgree compares with Haswell, on which each lane has its own copy of every array.
+func TestArraysAgree(t *testing.T) {
+	reference := target{"hsw", "-cl-opt-disable -clhost-simd=8"}
+	for seed := *first; seed < *first+*arrayKernels; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { check(t, reference, plainLaunch, GenerateArrays(seed), inTurn(targets, seed)) })
 	}
 }
 

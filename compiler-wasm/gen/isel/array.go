@@ -15,11 +15,16 @@ func (s *Selector) makeArrays() {
 	s.arrays = s.arrays[:0]
 	for _, array := range s.k.Arrays {
 		var registers mach.Operand
-		if array.Table == 0 {
-			registers = s.registers(int(array.Bytes)*s.p.Width/isa.RegBytes, false)
-			s.put(mach.Inst{Op: mach.Define, Operands: [4]mach.Operand{registers}})
-		} else {
+		switch {
+		case array.Table != 0:
 			registers = s.readTable(array)
+		case array.Shared:
+			registers = s.registers(registersFor(int(array.Bytes)), true)
+		default:
+			registers = s.registers(int(array.Bytes)*s.p.Width/isa.RegBytes, false)
+		}
+		if array.Table == 0 {
+			s.put(mach.Inst{Op: mach.Define, Operands: [4]mach.Operand{registers}})
 		}
 		s.p.Regs[registers.Bits].Pinned = true
 		s.arrays = append(s.arrays, registers)
@@ -51,10 +56,10 @@ func (s *Selector) index(v ir.Value, in *ir.Inst) {
 	m, args := lower.MessageOf(in), s.f.Args(v)
 	array, place := s.k.Arrays[m.Surface], s.arrays[m.Surface].As(isa.D)
 	rows, rowBytes := max(int(m.Dwords), 1), 4
-	if array.Table == 0 {
-		rowBytes *= s.p.Width
-	} else {
+	if array.Shared {
 		place.Stride = 0
+	} else {
+		rowBytes *= s.p.Width
 	}
 	if m.Dwords == 0 && m.Bytes < 4 {
 		place = place.Part([...]isa.Type{1: isa.UB, 2: isa.UW}[m.Bytes], 0)
@@ -63,7 +68,7 @@ func (s *Selector) index(v ir.Value, in *ir.Inst) {
 	if offset.Kind == mach.Immediate {
 		place, offset = place.Plus(int(offset.Bits/4)*rowBytes+int(offset.Bits%4)&-place.Type.Size()), none
 	} else {
-		place, offset = s.aim(place, offset, in)
+		place, offset = s.aim(place, offset, array)
 	}
 	var reply mach.Operand
 	switch {
@@ -76,17 +81,20 @@ func (s *Selector) index(v ir.Value, in *ir.Inst) {
 	s.values[v].at = reply
 	for row := range rows {
 		element := place.Plus(row * rowBytes)
-		if in.Op == ir.OpScatter {
+		switch {
+		case in.Op == ir.OpScatter && array.Shared:
+			s.put(mach.Scalar(isa.Mov, element.WithStride(1), s.source(args[lower.FirstData+row]).As(isa.D), offset))
+		case in.Op == ir.OpScatter:
 			s.writeElement(element, args[lower.FirstData+row], offset)
-		} else {
+		default:
 			s.indirect(s.inst(isa.Mov, reply.Plus(row*max(int(reply.Stride)*s.p.Width*4, isa.RegBytes)), element, offset))
 		}
 	}
 }
 
 // aim turns an offset into an array's memory into one into its registers.
-func (s *Selector) aim(place, offsets mach.Operand, access *ir.Inst) (element, words mach.Operand) {
-	if access.Access.Space() == ir.Private {
+func (s *Selector) aim(place, offsets mach.Operand, array lower.Array) (element, words mach.Operand) {
+	if !array.Shared {
 		inMemory := offsets
 		offsets = s.like(offsets, isa.D)
 		s.emit(isa.Shl, offsets, inMemory, dword(int32(bits.TrailingZeros(uint(s.p.Width)))))

@@ -123,7 +123,7 @@ func (s *Selector) laneWord(system ir.SystemValue) (mach.Operand, bool) {
 // laneValues computes the lane numbers and each lane's private memory, if the kernel needs them.
 func (s *Selector) laneValues() {
 	private := s.flow.Uses[s.k.PrivateBase].Count > 0
-	offsets := s.k.ReadsLocalSpans || slices.ContainsFunc(s.k.Arrays, func(a lower.Array) bool { return a.Table == 0 })
+	offsets := s.k.ReadsLocalSpans || slices.ContainsFunc(s.k.Arrays, func(a lower.Array) bool { return !a.Shared })
 	if !private && !offsets && s.flow.Uses[s.k.Lane].Count == 0 {
 		return
 	}

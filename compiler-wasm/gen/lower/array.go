@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 
 	"clhost/compiler-wasm/ir"
@@ -12,8 +13,9 @@ import (
 // Surface is its place in Kernel.Arrays.
 type Array struct {
 	Bytes int64
-	// Table is the Symbol of a constant, whose one copy all lanes share. It is
-	// 0 for private memory, which lies as a row of lanes for each dword.
+	// Shared says that one copy serves all lanes. Otherwise it lies as a row of lanes for each dword.
+	Shared bool
+	// Table is the Symbol of a constant that fills it, or 0 for private memory.
 	Table ir.Value
 }
 
@@ -31,6 +33,8 @@ type candidate struct {
 	// accesses are weighted by the loops around them.
 	accesses int64
 	unfit    bool
+	// shared says of a slot that all lanes would keep the same in it.
+	shared bool
 }
 
 // chooseArrays picks the arrays, most used first.
@@ -39,16 +43,20 @@ func (l *Lowerer) chooseArrays() {
 		return
 	}
 	candidates := l.findCandidates()
-	slices.SortStableFunc(candidates, func(x, y candidate) int { return int(y.accesses - x.accesses) })
+	l.findShared(candidates)
+	// A shared slot comes first, since the others may count on it.
+	slices.SortStableFunc(candidates, func(x, y candidate) int {
+		return cmp.Or(cmp.Compare(ir.Truth(y.shared), ir.Truth(x.shared)), cmp.Compare(y.accesses, x.accesses))
+	})
 	room := [...]int64{maxArrayBytes, maxTableBytes}
 	for _, c := range candidates {
-		array, kind := Array{Bytes: l.sizeOf(c.origin)}, 0
+		array := Array{Bytes: l.sizeOf(c.origin), Shared: c.shared}
 		if in := &l.old.Insts[c.origin]; in.Op == ir.OpSymbol {
-			array.Table, kind = l.Func.Leaf(ir.OpSymbol, ir.F64, in.Aux), 1
+			array.Table, array.Shared = l.Func.Leaf(ir.OpSymbol, ir.F64, in.Aux), true
 			// Filling a table must cost less than the messages it saves.
 			c.unfit = c.unfit || c.accesses < 2+array.Bytes/(2*TableStep) || !l.Device.Gen.Has(device.SixteenAddresses)
 		}
-		if !c.unfit && array.Bytes <= room[kind] {
+		if kind := ir.Truth(array.Shared); !c.unfit && array.Bytes <= room[kind] {
 			room[kind] -= array.Bytes
 			l.Arrays, l.arrayOrigins = append(l.Arrays, array), append(l.arrayOrigins, c.origin)
 		}
@@ -78,13 +86,13 @@ func (l *Lowerer) findCandidates() (candidates []candidate) {
 			continue
 		}
 		private, size := f.Insts[origin].Op == ir.OpAlloca, l.sizeOf(origin)
-		if size == 0 || size > maxTableBytes || private && size > maxArrayBytes {
+		if size == 0 || size > maxTableBytes {
 			continue
 		}
 		at := slices.IndexFunc(candidates, func(c candidate) bool { return c.origin == origin })
 		if at < 0 {
 			// If anything needs the address itself, the slot may be reached some other way.
-			at, candidates = len(candidates), append(candidates, candidate{origin: origin, unfit: private && l.needs[origin]&needWhole != 0})
+			at, candidates = len(candidates), append(candidates, candidate{origin: origin, unfit: private && l.needs[origin]&needWhole != 0, shared: private})
 		}
 		if !analysed {
 			l.cfg.Analyze(f)
@@ -94,6 +102,7 @@ func (l *Lowerer) findCandidates() (candidates []candidate) {
 		c.accesses += 1 << (3 * min(l.cfg.Depth(in.Block), 3))
 		c.unfit = c.unfit || in.Op == ir.OpAtomic || in.Op.IsBlock() || in.Op == ir.OpStore && !private || moved > size ||
 			in.Access.Align() < min(moved, dwordBytes)
+		c.shared = c.shared && moved >= dwordBytes && !c.unfit
 	}
 	return candidates
 }

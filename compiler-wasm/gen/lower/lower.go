@@ -11,6 +11,7 @@ import (
 
 	"clhost/abi/zebin"
 	"clhost/compiler-wasm/ir"
+	"clhost/compiler-wasm/ir/diverge"
 	"clhost/compiler-wasm/opt"
 	"clhost/gpu/device"
 )
@@ -83,6 +84,7 @@ type Lowerer struct {
 	old         *ir.Func
 	width       int64
 	cfg         ir.CFG
+	lanes       diverge.Analysis
 	b           opt.Builder
 	block       ir.BlockID
 	parts       [][numParts]ir.Value

@@ -21,6 +21,8 @@ type Place struct {
 	Join bool
 	// NextJoin is the nearest later position at which lanes may be parked while this one runs.
 	NextJoin int32
+	// JoinOnEntry is the same, without the lanes that this one's own branch parks.
+	JoinOnEntry int32
 	// LoopEnd is, at a loop's header, the position of its last block.
 	LoopEnd int32
 }
@@ -29,6 +31,9 @@ type Place struct {
 type Analysis struct {
 	// IsPerLane, if set, knows more messages that give each lane its own result.
 	IsPerLane func(message *ir.Inst) bool
+
+	// IsShared, if set, knows accesses to private memory of which the lanes have one copy between them.
+	IsShared func(access *ir.Inst) bool
 
 	// Divergent says which values may differ between lanes, and which messages run for each lane.
 	Divergent []bool
@@ -67,7 +72,7 @@ func (a *Analysis) start() {
 	}
 	a.Places = ir.Table(a.Places, len(a.cfg.Order)+1)
 	for i := range a.Places {
-		a.Places[i] = Place{NextJoin: None, LoopEnd: None}
+		a.Places[i] = Place{NextJoin: None, JoinOnEntry: None, LoopEnd: None}
 	}
 	for _, loop := range loops {
 		a.Places[loop.Start].LoopEnd = loop.End - 1
@@ -125,8 +130,16 @@ func (a *Analysis) isPerLane(in *ir.Inst) bool {
 	if in.Op.Is(ir.PerLane) {
 		return true
 	}
-	space := in.Access.Space()
-	return in.Op.HasAccess() && (space == ir.Private || space == ir.Generic || a.IsPerLane != nil && a.IsPerLane(in))
+	if !in.Op.HasAccess() {
+		return false
+	}
+	switch in.Access.Space() {
+	case ir.Private:
+		return a.IsShared == nil || !a.IsShared(in)
+	case ir.Generic:
+		return true
+	}
+	return a.IsPerLane != nil && a.IsPerLane(in)
 }
 
 // Differs reports whether lanes at a position may see different values of v.

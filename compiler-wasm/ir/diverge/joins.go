@@ -47,6 +47,9 @@ func (a *Analysis) arrive(position int32, b ir.BlockID) {
 		}
 	}
 	a.noteNextJoin(position)
+	if n := len(a.parked); n > 0 {
+		a.Places[position].JoinOnEntry = a.parked[n-1]
+	}
 }
 
 func (a *Analysis) noteNextJoin(position int32) {
