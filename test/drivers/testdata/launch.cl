@@ -6,8 +6,8 @@ kernel void everything(global int *out, global const int *in, local int *tile, r
     int l = get_local_id(1) * get_local_size(0) + get_local_id(0);
     int squares[200];
     for (int k = 0; k < 200; k++)
-        squares[k] = in[k] * in[k];
+        squares[k] = in[k] * in[k] + l;
     tile[l] = l;
     barrier(CLK_LOCAL_MEM_FENCE);
-    out[i] = squares[in[i]] + tile[39 - l] + l + (int)read_imagef(image, sampler, (float2)(x + 1.0f, y + 0.5f)).x;
+    out[i] = squares[in[i]] + tile[39 - l] + (int)read_imagef(image, sampler, (float2)(x + 1.0f, y + 0.5f)).x;
 }
