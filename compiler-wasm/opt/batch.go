@@ -117,7 +117,7 @@ func (u *unroller) valueAhead(fr *frame, l ir.LoopID, v ir.Value) ir.Value {
 // stepOf gives a header phi's next value and, if that only adds an invariant to it, the invariant.
 func (s *shape) stepOf(l ir.LoopID, phi ir.Value) (next, step ir.Value) {
 	next = operandFrom(s.f, phi, s.loops[l].latch)
-	if in := &s.f.Insts[next]; in.Op == ir.OpAdd {
+	if in := &s.f.Insts[next]; in.Op == ir.OpAdd || in.Op == ir.OpPtrAdd && in.Args[0] == phi {
 		for i, arg := range in.Args[:2] {
 			if arg == phi && s.isInvariant(l, in.Args[1-i]) {
 				return next, in.Args[1-i]

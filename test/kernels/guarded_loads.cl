@@ -13,6 +13,10 @@ launch chosen 4
 launch triples 2
   in uchar 1 2 3 99 4 5 6 99
   out int => 0x030201 0x060504
+launch stepping 3
+  in int 1..40
+  arg int 35
+  out int => 210 222 198
 */
 kernel void border(global const int *in, int n, global int *out)
 {
@@ -35,4 +39,13 @@ kernel void triples(global const uchar3 *in, global int *out)
 {
     uchar3 v = in[get_global_id(0)];
     out[get_global_id(0)] = v.x | v.y << 8 | v.z << 16;
+}
+
+// A loop that steps a pointer runs four trips at a time too, and must stop where it did.
+kernel void stepping(global const int *in, int n, global int *out)
+{
+    int sum = 0;
+    for (global const int *p = in + get_global_id(0); p < in + n; p += 3)
+        sum += *p;
+    out[get_global_id(0)] = sum;
 }

@@ -107,7 +107,12 @@ func (s *Selector) integer(v ir.Value, in *ir.Inst) {
 		s.multiplyHigh(v, in)
 	case ir.OpAnd, ir.OpOr, ir.OpXor:
 		a, b := s.ordered(s.logical(x), s.logical(y))
-		s.put(s.formed(v, a, b))
+		if logic := s.formed(v, a, b); in.Type == ir.Bool && s.flow.Divergent[v] && s.values[v].deferred == 0 {
+			logic.Cond = isa.CondNE // a user is likely to want it in a flag
+			s.setFlag(logic, s.claimFlag(v, true))
+		} else {
+			s.put(logic)
+		}
 	case ir.OpShl:
 		// A dword count keeps the arithmetic 32 bits wide when the value is a word.
 		s.put(s.formed(v, s.inRegister(s.word(x)), s.source(y)))
