@@ -65,7 +65,7 @@ func harnessVerdicts(output string, ok bool) verdicts {
 	results := verdicts{}
 	for _, m := range harnessResult.FindAllStringSubmatch(output, -1) {
 		// Tests say such things of their own parts too; the harness announces a test first.
-		if strings.Contains(output, m[1]+"...") {
+		if strings.Contains(output, "\n"+m[1]+"...\n") {
 			results[m[1]] = map[string]verdict{"passed": passed, "FAILED": failed, "test not supported": skipped,
 				"test currently not implemented": skipped}[m[2]]
 		}
