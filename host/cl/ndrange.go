@@ -87,12 +87,12 @@ func (k *Kernel) chooseGroup(global Vec3, limit uint64) Vec3 {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.chosen.global != global {
-		k.chosen.global, k.chosen.local = global, bestGroup(global, limit, uint64(k.Env.SIMD), !k.executable.uniformGroups)
+		k.chosen.global, k.chosen.local = global, bestGroup(global, limit, uint64(k.Env.SIMD), !k.executable.uniformGroups, k.Env.PrefersPatches)
 	}
 	return k.chosen.local
 }
 
-func bestGroup(global Vec3, limit, width uint64, allowRemainder bool) Vec3 {
+func bestGroup(global Vec3, limit, width uint64, allowRemainder, inPatches bool) Vec3 {
 	var divisors [3][]uint64
 	for d, size := range global {
 		for n := uint64(1); n <= min(size, limit); n++ {
@@ -102,9 +102,16 @@ func bestGroup(global Vec3, limit, width uint64, allowRemainder bool) Vec3 {
 		}
 	}
 	// In order of weight: busy lanes; whole threads along x, so that their accesses
-	// merge; then size, since each group costs a dispatch.
+	// merge, or else whole patches near a square; then size, since each group costs a dispatch.
 	busy := func(g Vec3) uint64 { return 16 * g.volume() / ((g.volume() + width - 1) / width * width) }
-	score := func(g Vec3) uint64 { return (busy(g)*(width+1)+min(g[0], width))*(limit+1) + g.volume() }
+	const squareSide = 16
+	shape := func(g Vec3) uint64 {
+		if inPatches && g[0]%batch.PatchSide == 0 && g[1]%batch.PatchSide == 0 {
+			return width + min(g[0], g[1], squareSide)
+		}
+		return min(g[0], width)
+	}
+	score := func(g Vec3) uint64 { return (busy(g)*(width+squareSide+1)+shape(g))*(limit+1) + g.volume() }
 	best := Vec3{1, 1, 1}
 	for _, x := range divisors[0] {
 		for _, y := range divisors[1] {

@@ -15,7 +15,8 @@ func TestDefaultGroupSize(t *testing.T) {
 		{7, 5, 3}:       {7, 5, 3},
 		{10007, 1, 1}:   {1, 1, 1},
 	} {
-		assert.Equal(t, want, bestGroup(global, 256, 16, false), "%v", global)
+		assert.Equal(t, want, bestGroup(global, 256, 16, false, false), "%v", global)
 	}
-	assert.Equal(t, Vec3{256, 1, 1}, bestGroup(Vec3{10007, 1, 1}, 256, 16, true))
+	assert.Equal(t, Vec3{256, 1, 1}, bestGroup(Vec3{10007, 1, 1}, 256, 16, true, false))
+	assert.Equal(t, Vec3{20, 12, 1}, bestGroup(Vec3{1920, 1080, 1}, 256, 16, false, true))
 }
