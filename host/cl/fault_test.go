@@ -43,9 +43,12 @@ func TestAFaultFailsWhateverWaitsForIt(t *testing.T) {
 		}
 		for first, wait := range waits {
 			before := r.content(m)[0]
-			spoiling := r.event(q.EnqueueTask(spoil, nil))
+			// The callback tells of the fault, so the gate holds that back until the next launch is queued.
+			gate := []*cl.Event{r.event(r.Context.CreateUserEvent())}
+			spoiling := r.event(q.EnqueueTask(spoil, gate))
 			require.NoError(t, spoiling.SetCallback(cl.COMPLETE, func(*cl.Event, int32) {})) // ends the batch
-			r.event(q.EnqueueTask(count, nil))
+			r.event(q.EnqueueTask(count, gate))
+			require.NoError(t, gate[0].SetUserStatus(cl.COMPLETE))
 			assert.Error(t, wait(), first)
 			for then, wait := range waits {
 				assert.Error(t, wait(), "%s after %s", then, first)
