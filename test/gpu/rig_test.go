@@ -4,6 +4,7 @@ package gpu
 import (
 	"encoding/binary"
 	"errors"
+	"strings"
 	"sync"
 	"testing"
 	"unsafe"
@@ -80,12 +81,13 @@ func onEach(t *testing.T, names []string, options sim.Options, test func(*testin
 var binaries sync.Map
 
 // kernel loads the first kernel of a source.
-func (r *rig) kernel(source string) *batch.Kernel {
-	key := r.Name + source
+func (r *rig) kernel(source string, options ...string) *batch.Kernel {
+	key := r.Name + strings.Join(options, " ") + source
 	program, ok := binaries.Load(key)
 	if !ok {
 		reply := compiler.Compile(&abi.Request{
-			Action: abi.Build, Device: r.Name, Options: "-cl-std=CL3.0", Inputs: []abi.File{{Name: "test.cl", Data: []byte(source)}},
+			Action: abi.Build, Device: r.Name, Options: "-cl-std=CL3.0 " + strings.Join(options, " "),
+			Inputs: []abi.File{{Name: "test.cl", Data: []byte(source)}},
 		}, nil)
 		require.True(r.t, reply.OK, reply.Log)
 		loaded, err := load.Program(reply.Binary)

@@ -85,7 +85,7 @@ func (l *Lowerer) address(access *ir.Inst, f form, bytes int64) (m Message, oper
 	if f != asWritten {
 		parts = l.blockStart(access, f)
 	}
-	m.Surface = isa.SurfaceStateless
+	m.Surface, m.Region = isa.SurfaceStateless, l.regionOf(access)
 	if l.Device.Suffers(device.NoStatelessUntyped) {
 		m.Surface = zebin.MemorySlot
 	}

@@ -97,6 +97,8 @@ type Lowerer struct {
 	accesses, arrayOrigins []ir.Value
 	calls                  []ir.Value
 	privateStart           pair
+	// regions has the origin of each Region from firstOwnRegion on.
+	regions []ir.Value
 	layout
 	merger
 	err error
@@ -127,6 +129,7 @@ func (l *Lowerer) function(f, lowered *ir.Func, isSubroutine bool) {
 	l.runOf = ir.Table(l.runOf, len(f.Insts))
 	l.cfg.Sort(f)
 	l.findOrigins()
+	l.findRegions()
 	l.arrayOrigins = l.arrayOrigins[:0]
 	l.findNeeds()
 	l.chooseArrays()

@@ -61,6 +61,7 @@ type merger struct {
 	pieces []piece
 	runs   []run
 	runOf  []int32
+	open   []openGroups // by Region
 }
 
 // findRuns partitions a block's loads and stores.
@@ -96,7 +97,7 @@ func (l *Lowerer) findRuns(insts []ir.Value) {
 	}
 }
 
-// openGroups are the groups of one space that further pieces may join; 0 is none.
+// openGroups are the groups of one region that further pieces may join; 0 is none.
 type openGroups struct {
 	loads, stores int32
 	// storing is what the group of stores writes, and passed is what stores wrote since the group of loads began.
@@ -153,7 +154,7 @@ func (l *Lowerer) elementBytes(pointer ir.Value) int64 {
 func (l *Lowerer) collectPieces(insts []ir.Value) {
 	l.pieces = l.pieces[:0]
 	var groups int32
-	var open [ir.NumSpaces]openGroups
+	l.open = ir.Table(l.open, l.regionCount())
 	previous := &l.old.Insts[0]
 	for _, v := range insts {
 		in := &l.old.Insts[v]
@@ -168,13 +169,14 @@ func (l *Lowerer) collectPieces(insts []ir.Value) {
 		if p.block {
 			p.size *= l.width
 		}
-		o, group := &open[in.Access.Space()], new(int32)
+		group := new(int32)
 		switch {
 		case l.continuesVolatile(previous, in):
 			*group = groups
 		case in.Flags&ir.Volatile != 0 || !moves:
-			open = [ir.NumSpaces]openGroups{}
+			clear(l.open)
 		case in.Op.IsLoad():
+			o := &l.open[l.regionOf(in)]
 			if !l.misses(&p, &o.storing) {
 				o.stores, o.storing = 0, written{}
 			}
@@ -183,6 +185,7 @@ func (l *Lowerer) collectPieces(insts []ir.Value) {
 			}
 			group = &o.loads
 		default:
+			o := &l.open[l.regionOf(in)]
 			if o.storing.source != p.source {
 				o.stores, o.storing = 0, written{}
 			}

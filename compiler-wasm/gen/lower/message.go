@@ -25,6 +25,7 @@ const (
 // an image instruction are the coordinates that count, then any components to write.
 type Message struct {
 	Surface uint8
+	Region  Region
 	Wide    bool
 	// InRegisters makes it no message at all, but an access to an Array.
 	InRegisters bool
@@ -56,7 +57,7 @@ func (m Message) aux() int64 {
 	flags := ir.Truth(m.Wide) | ir.Truth(m.InRegisters)<<1 | ir.Truth(m.Owords)<<2
 	return int64(m.Surface) | int64(m.Dwords)<<8 | int64(m.Bytes)<<12 | int64(m.Atomic)<<16 |
 		int64(m.Sampler)<<20 | int64(m.Coordinates)<<24 | int64(flags)<<28 |
-		int64(m.Rows)<<32 | int64(m.TileRows)<<40 | int64(m.TileBytes)<<48
+		int64(m.Rows)<<32 | int64(m.TileRows)<<40 | int64(m.TileBytes)<<48 | int64(m.Region)<<60
 }
 
 // MessageOf reads an instruction's Aux.
@@ -68,9 +69,13 @@ func MessageOf(in *ir.Inst) Message {
 	return Message{
 		Surface: uint8(aux), Dwords: uint8(aux >> 8 & 15), Bytes: uint8(aux >> 12 & 15), Atomic: ir.AtomicOp(aux >> 16 & 15),
 		Sampler: uint8(aux >> 20 & 15), Coordinates: uint8(aux >> 24 & 15), Wide: aux>>28&1 != 0, InRegisters: aux>>29&1 != 0,
-		Owords: aux>>30&1 != 0, Rows: uint8(aux >> 32), TileRows: uint8(aux >> 40), TileBytes: uint16(aux >> 48),
+		Owords: aux>>30&1 != 0, Rows: uint8(aux >> 32), TileRows: uint8(aux >> 40), TileBytes: uint16(aux >> 48 & 0xfff),
+		Region: RegionOf(in),
 	}
 }
+
+// RegionOf is the one field of a message that the scheduler reads at every turn.
+func RegionOf(in *ir.Inst) Region { return Region(uint64(in.Aux) >> 60) }
 
 // message appends a message that stands for the original instruction in.
 func (l *Lowerer) message(op ir.Op, in *ir.Inst, m Message, args []ir.Value) ir.Value {

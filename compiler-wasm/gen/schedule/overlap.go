@@ -19,25 +19,27 @@ func isRead(in *ir.Inst) bool {
 		!lower.MessageOf(in).InRegisters
 }
 
-// spaces is a set of address spaces.
-type spaces uint8
+// regions is a set of lower.Region.
+type regions uint16
 
-// clobbered is the spaces that reads may not be moved across an instruction in.
-func clobbered(in *ir.Inst) spaces {
+const writable = (1<<lower.NumRegions - 1) &^ regions(1<<ir.Constant)
+
+// clobbered is the regions that reads may not be moved across an instruction in.
+func clobbered(in *ir.Inst) regions {
 	switch {
 	case in.Op == ir.OpScatter && in.Flags&ir.Volatile == 0:
-		return 1 << in.Access.Space()
+		return 1 << lower.RegionOf(in)
 	case in.Op.Is(ir.Effect) || in.Flags&ir.Volatile != 0:
-		return 1<<ir.Global | 1<<ir.Local | 1<<ir.Private
+		return writable
 	}
 	return 0
 }
 
-// observed is the spaces whose writes an instruction can see.
-func observed(in *ir.Inst) spaces {
+// observed is the regions whose writes an instruction can see.
+func observed(in *ir.Inst) regions {
 	switch in.Op {
 	case ir.OpGather:
-		return 1 << in.Access.Space()
+		return 1 << lower.RegionOf(in)
 	case ir.OpImageLoad, ir.OpTileLoad:
 		return 1 << ir.Global
 	}
@@ -137,7 +139,7 @@ func (s *Scheduler) place(v ir.Value) {
 
 // gather places the reads that can be sent at start, one after another.
 func (s *Scheduler) gather(insts []ir.Value, start int, budget int32) (moved bool) {
-	var crossed spaces
+	var crossed regions
 	peak := s.profile[start]
 	for at, left := start, reach; at < len(insts) && left >= 0; at++ {
 		v := insts[at]
