@@ -9,7 +9,7 @@ import (
 // -clhost-skip=NAME,NAME leaves some out, to find the one that miscompiles.
 type Steps uint64
 
-// The steps, in the order of stepNames: the optimiser's, then the code generator's.
+// The steps, in the order of stepNames: first those that -cl-opt-disable leaves out.
 const (
 	StepAlgebra Steps = 1 << iota
 	StepForward
@@ -31,6 +31,7 @@ const (
 	StepSink
 	StepHoist
 	StepAccumulate
+	StepNarrow
 
 	StepPromote
 	StepNumber
@@ -54,7 +55,7 @@ const (
 
 var stepNames = []string{
 	"algebra", "forward", "stores", "constants", "offsets", "reuse", "unroll", "rotate", "repeat", "batch", "idle",
-	"selects", "tables", "thread", "flatten", "guards", "fuse", "sink", "hoist", "accumulate",
+	"selects", "tables", "thread", "flatten", "guards", "fuse", "sink", "hoist", "accumulate", "narrow",
 	"promote", "number", "branches", "align", "launch",
 	"calls", "inline", "overlap", "pack", "predicate", "interleave",
 }

@@ -27,14 +27,21 @@ func locOf(line zebin.Line) ir.Loc { return ir.NewLoc(int(line.File), line.Line)
 func forgetCalls(calls *ir.Calls, program *zebin.Program) {
 	for i := range program.Kernels {
 		k := &program.Kernels[i]
-		kept, previous := k.Lines[:0], ir.Loc(0)
-		for _, line := range k.Lines {
-			own := calls.Own(locOf(line))
-			if own != previous {
-				kept = append(kept, zebin.Line{Offset: line.Offset, File: uint32(own.File()), Line: own.Line()})
-			}
-			previous = own
+		k.Lines = ownLines(calls, k.Lines)
+		if k.Narrow != nil {
+			k.Narrow.Lines = ownLines(calls, k.Narrow.Lines)
 		}
-		k.Lines = kept
 	}
+}
+
+func ownLines(calls *ir.Calls, lines []zebin.Line) []zebin.Line {
+	kept, previous := lines[:0], ir.Loc(0)
+	for _, line := range lines {
+		own := calls.Own(locOf(line))
+		if own != previous {
+			kept = append(kept, zebin.Line{Offset: line.Offset, File: uint32(own.File()), Line: own.Line()})
+		}
+		previous = own
+	}
+	return kept
 }

@@ -2,6 +2,7 @@ package compiler_test
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"clhost/abi"
+	"clhost/abi/zebin/load"
 	compiler "clhost/compiler-wasm"
 	"clhost/test/kerneltest"
 )
@@ -56,7 +58,9 @@ func TestSkippingAStepChangesSomeCode(t *testing.T) {
 	code := func(source, options string) string {
 		reply := compile("cfl", source, "-cl-std=CL3.0 "+options)
 		require.True(t, reply.OK, reply.Log)
-		return reply.Kernels[0].Assembly
+		program, err := load.Program(reply.Binary)
+		require.NoError(t, err)
+		return fmt.Sprint(program.Kernels[0].Code, program.Kernels[0].Narrow)
 	}
 	for _, step := range abi.StepNames() {
 		changes := func(source string) bool { return code(source, "") != code(source, "-clhost-skip="+step) }

@@ -11,7 +11,7 @@ const (
 	OptionsSection = ".misc.buildOptions"
 	NoteSection    = ".note.intelgt.compat"
 	// ClhostSection holds, as a bytestream: FormatVersion, the compiler's id,
-	// the device, the file names, and each kernel's line table as differences.
+	// the device, the file names, each kernel's line table as differences, and then, if it goes on, each one's narrow code.
 	ClhostSection = ".debug_clhost"
 
 	NoteOwner         = "IntelGT"
@@ -220,14 +220,21 @@ func writeClhost(p *Program) []byte {
 		w.String(name)
 	}
 	for i := range p.Kernels {
-		w.Uint(uint64(len(p.Kernels[i].Lines)))
-		var offset uint32
-		for _, line := range p.Kernels[i].Lines {
-			w.Uint(uint64(line.Offset - offset))
-			w.Uint(uint64(line.File))
-			w.Uint(uint64(line.Line))
-			offset = line.Offset
-		}
+		writeLines(&w, p.Kernels[i].Lines)
+	}
+	for i := range p.Kernels {
+		writeNarrow(&w, p.Kernels[i].Narrow)
 	}
 	return w
+}
+
+func writeLines(w *bytestream.Writer, lines []Line) {
+	w.Uint(uint64(len(lines)))
+	var offset uint32
+	for _, line := range lines {
+		w.Uint(uint64(line.Offset - offset))
+		w.Uint(uint64(line.File))
+		w.Uint(uint64(line.Line))
+		offset = line.Offset
+	}
 }

@@ -25,6 +25,8 @@ type Kernel struct {
 	Relocations []Relocation `yaml:"-"`
 	// Lines is sorted by Offset.
 	Lines []Line `yaml:"-"`
+	// Narrow is our own addition, and may be nil.
+	Narrow *NarrowCode `yaml:"-"`
 }
 
 // Attributes are those that the source declares; zero means absent.
@@ -299,7 +301,7 @@ func (k *Kernel) CrossThreadBytes() uint32 {
 func (k *Kernel) LocalIDDimensions() uint32 {
 	for _, arg := range k.PerThread {
 		if arg.Type == LocalID {
-			return arg.Size / max(2*k.Env.SIMD, RegisterBytes)
+			return arg.Size / LocalIDBytes(k.Env.SIMD)
 		}
 	}
 	return 0

@@ -4,7 +4,7 @@
 // are its words. Package load reads binaries.
 package zebin
 
-// FormatVersion numbers clhost's own additions to zebin: its note and line tables.
+// FormatVersion numbers clhost's own additions to zebin: its note, line tables and narrow code.
 const FormatVersion = 1
 
 // CompilerID identifies the compiler that Write names as a binary's producer.

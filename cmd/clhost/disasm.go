@@ -48,17 +48,24 @@ func disassemble(data []byte, only string) ([]byte, error) {
 		return nil, err
 	}
 	var text []byte
+	list := func(title string, k *zebin.Kernel) error {
+		code, err := listing.Kernel(target, program, k)
+		text = fmt.Appendf(text, "// %s %q for %s: SIMD%d, %d bytes of code, %d of local memory, %d of scratch per thread\n%s\n",
+			title, k.Name, target.Name, k.Env.SIMD, len(k.Code), k.Env.LocalBytes, k.ScratchBytes(), code)
+		return err
+	}
 	for i := range program.Kernels {
 		k := &program.Kernels[i]
 		if only != "" && k.Name != only {
 			continue
 		}
-		code, err := listing.Kernel(target, program, k)
+		err := list("kernel", k)
+		if err == nil && k.Narrow != nil {
+			err = list("narrow code of", k.Narrowed())
+		}
 		if err != nil {
 			return nil, fmt.Errorf("kernel %q: %w", k.Name, err)
 		}
-		text = fmt.Appendf(text, "// kernel %q for %s: SIMD%d, %d bytes of code, %d of local memory, %d of scratch per thread\n%s\n",
-			k.Name, target.Name, k.Env.SIMD, len(k.Code), k.Env.LocalBytes, k.ScratchBytes(), code)
 	}
 	if only != "" && text == nil {
 		return nil, fmt.Errorf("no kernel is named %q", only)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 
-	"clhost/abi/zebin"
 	"clhost/gpu/batch"
 	"clhost/gpu/device"
 	"clhost/gpu/sim"
@@ -35,7 +34,7 @@ func profileSimulator(options *sim.Options) {
 }
 
 // measure returns what records a physical GPU's launches, or nil if the run is not profiled.
-func measure(d *device.Device) func(*zebin.Kernel, batch.Times) {
+func measure(d *device.Device) func(batch.Times) {
 	if profileDir() == "" {
 		return nil
 	}

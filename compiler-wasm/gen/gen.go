@@ -139,11 +139,14 @@ func (g *Generator) fit(kernel *ir.Kernel, f *ir.Func, allowed widths) (abi.Kern
 
 // keep adds the attempt's kernel to the program.
 func (g *Generator) keep() abi.KernelReport {
-	g.Program.Kernels = append(g.Program.Kernels, g.describe(g.kernel, g.lowered, &g.encoded, g.scratchBytes()))
-	return abi.KernelReport{
-		Name: g.kernel.Name, SIMD: uint32(g.code.Width), Instructions: uint32(g.encoded.Instructions), Registers: uint32(g.code.Registers),
-		SpillBytes: uint32(g.code.SpillBytes), LocalBytes: g.lowered.Interface.Env.LocalBytes,
+	k := g.describe(g.kernel, g.lowered, &g.encoded, g.scratchBytes())
+	report := abi.KernelReport{
+		Name: k.Name, SIMD: k.Env.SIMD, Instructions: uint32(g.encoded.Instructions), Registers: uint32(g.code.Registers),
+		SpillBytes: uint32(g.code.SpillBytes), LocalBytes: k.Env.LocalBytes,
 	}
+	k.Narrow = g.narrowCode()
+	g.Program.Kernels = append(g.Program.Kernels, k)
+	return report
 }
 
 // Finish completes the program's data. Nothing may be added afterwards.

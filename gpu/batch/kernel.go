@@ -39,6 +39,7 @@ type Kernel struct {
 	surfaces, samplers int    // table entries
 	readsOwnImages     bool
 	behaviour          func() *behaviour
+	narrow             *Kernel // or nil
 	// pace bounds the nanoseconds of a wave, and is 0 until a launch is over.
 	pace atomic.Int64
 }
@@ -86,11 +87,15 @@ func newKernel(p *Program, z *zebin.Kernel) (*Kernel, error) {
 		threads = min(threads, command.MaxCURBE(p.device.Device, p.device.Model)/registers)
 	}
 	k.MaxGroupSize = min(device.MaxWorkGroupSize, uint32(threads)*z.Env.SIMD)
-	return k, nil
+	var err error
+	if z.Narrow != nil {
+		k.narrow, err = newKernel(p, z.Narrowed())
+	}
+	return k, err
 }
 
 // localIDStride is the bytes of one dimension's local ids.
-func (k *Kernel) localIDStride() int { return max(2*int(k.Env.SIMD), command.RegisterBytes) }
+func (k *Kernel) localIDStride() int { return int(zebin.LocalIDBytes(k.Env.SIMD)) }
 
 // LocalBytes returns the local memory that a work-group needs with these arguments.
 func (k *Kernel) LocalBytes(args []Arg) uint64 { return k.placeLocals(args, nil) }

@@ -27,7 +27,11 @@ type Launch struct {
 }
 
 // Times is when a launch ran, in nanoseconds on the scale of i915.Device.Now.
-type Times struct{ Start, End uint64 }
+type Times struct {
+	Start, End uint64
+	// Code is what ran: the kernel, or its narrow code.
+	Code *zebin.Kernel
+}
 
 // Arg is an argument's value. Only the fields for its kind are read.
 type Arg struct {
@@ -58,6 +62,18 @@ type NDRange struct {
 type grid struct {
 	dimensions                    uint32
 	offset, global, local, groups [3]uint32
+}
+
+func (g *grid) groupItems() uint64 { return uint64(g.local[0] * g.local[1] * g.local[2]) }
+
+func (g *grid) groupThreads(simd uint32) uint64 {
+	return (g.groupItems() + uint64(simd) - 1) / uint64(simd)
+}
+
+// groupCount stops at what would fill a batch.
+func (g *grid) groupCount() uint64 {
+	groups := min(uint64(g.groups[0])*uint64(g.groups[1]), threadsPerBatch) * uint64(g.groups[2])
+	return min(groups, threadsPerBatch)
 }
 
 func (l *Launch) check() (grid, error) {

@@ -10,7 +10,7 @@ import (
 
 // A dispatch is the part of a launch whose work-groups have one size.
 type dispatch struct {
-	*Launch
+	Launch // with the code that was chosen as its Kernel
 	grid
 	size    [3]uint32
 	threads int
@@ -27,9 +27,7 @@ func (d *dispatch) items() uint32 { return d.size[0] * d.size[1] * d.size[2] }
 
 // allThreads is about how many threads the whole launch has.
 func (d *dispatch) allThreads() uint64 {
-	items, simd := uint64(d.local[0]*d.local[1]*d.local[2]), uint64(d.Kernel.Env.SIMD)
-	groups := min(uint64(d.groups[0])*uint64(d.groups[1]), threadsPerBatch) * uint64(d.groups[2])
-	return min(groups, threadsPerBatch) * ((items + simd - 1) / simd)
+	return d.groupCount() * d.groupThreads(d.Kernel.Env.SIMD)
 }
 
 // payload appends a work-group's registers to the heap, and returns their place.

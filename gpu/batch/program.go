@@ -35,16 +35,22 @@ func Load(d *i915.Device, binary *zebin.Program) (*Program, error) {
 }
 
 func (p *Program) load(binary *zebin.Program) (err error) {
-	var code []byte
+	var all []*Kernel
 	for i := range binary.Kernels {
 		k, err := newKernel(p, &binary.Kernels[i])
 		if err != nil {
 			return fmt.Errorf("kernel %s: %w", binary.Kernels[i].Name, err)
 		}
+		p.Kernels, all = append(p.Kernels, k), append(all, k)
+		if k.narrow != nil {
+			all = append(all, k.narrow)
+		}
+	}
+	var code []byte
+	for _, k := range all {
 		code = label(binary, k.Kernel).Append(code)
 		k.start = uint64(len(code))
 		code = append(code, k.Code...)
-		p.Kernels = append(p.Kernels, k)
 	}
 	if p.code, err = p.device.NewLowBuffer(uint64(len(code) + instructionPrefetch)); err != nil {
 		return err
@@ -59,7 +65,7 @@ func (p *Program) load(binary *zebin.Program) (err error) {
 		}
 		copy(p.segments[i].Bytes(), data.Bytes)
 	}
-	for _, k := range p.Kernels {
+	for _, k := range all {
 		err = errors.Join(err, p.relocate(p.code, k.start, k.Relocations))
 	}
 	for i, data := range binary.Data {

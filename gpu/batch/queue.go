@@ -61,7 +61,8 @@ func (q *Queue) Launch(l *Launch) error {
 	if err != nil {
 		return err
 	}
-	d := &dispatch{Launch: l, grid: g, footprint: &q.footprint, localMemory: l.Kernel.LocalBytes(l.Args) > 0}
+	d := &dispatch{Launch: *l, grid: g, footprint: &q.footprint, localMemory: l.Kernel.LocalBytes(l.Args) > 0}
+	d.Kernel = l.chooseCode(&g)
 	if err := q.room(d); err != nil {
 		return err
 	}
@@ -70,8 +71,9 @@ func (q *Queue) Launch(l *Launch) error {
 	}
 	d.footprint.measure(d)
 	if l.Times != nil {
+		l.Times.Code = d.Kernel.Kernel
 		q.open.endStretch(&l.Times.Start)
-	} else if q.open.overruns(l.Kernel, d.allThreads()) {
+	} else if q.open.overruns(d.Kernel, d.allThreads()) {
 		q.open.endStretch(nil)
 	}
 	for groups, size := range g.regions() {

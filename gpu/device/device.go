@@ -15,6 +15,8 @@ const (
 	MaxWorkGroupSize = 256
 	// LocalMemorySize is the most local memory that a work-group may use.
 	LocalMemorySize = 64 << 10
+	// SubsliceBarriers is how many work-groups with a barrier a subslice holds.
+	SubsliceBarriers = 16
 	// Default names the device to use when the user names none.
 	Default = "cfl"
 )

@@ -225,7 +225,7 @@ func (q *Queue) tellTimes(commands []*Event) {
 	}
 	for _, e := range commands {
 		if l := e.launch; l != nil {
-			ran(l.Kernel.Kernel, l.times)
+			ran(l.times)
 		}
 	}
 }

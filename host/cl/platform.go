@@ -4,7 +4,6 @@ import (
 	"io"
 	"strings"
 
-	"clhost/abi/zebin"
 	"clhost/gpu/batch"
 	"clhost/gpu/device"
 	"clhost/gpu/i915"
@@ -39,7 +38,7 @@ type Config struct {
 	// Profiled keeps the text of programs with their code, where the simulator's profile finds it.
 	Profiled bool
 	// Ran, if set, hears of each launch's times. Launches then do not overlap.
-	Ran func(*zebin.Kernel, batch.Times)
+	Ran func(batch.Times)
 }
 
 // driverVersion differs where binaries must hold the source's text, since applications key their caches by it.

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"clhost/abi/zebin"
 	"clhost/gpu/batch"
 	"clhost/gpu/sim"
 )
@@ -77,7 +76,8 @@ func (r *Recorder) Simulated(s sim.Stats) {
 }
 
 // Measured records a launch by a physical GPU's timestamps.
-func (r *Recorder) Measured(k *zebin.Kernel, times batch.Times) {
+func (r *Recorder) Measured(times batch.Times) {
+	k := times.Code
 	kernel := Kernel{Name: k.Name, SIMD: int(k.Env.SIMD), ScratchBytes: int(k.ScratchBytes())}
 	start, end := time.Duration(times.Start), time.Duration(times.End)
 	r.mu.Lock()

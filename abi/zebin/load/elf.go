@@ -133,8 +133,7 @@ func (f *elfFile) relocations(name string, addsToContent bool) ([]zebin.Relocati
 	for _, e := range entries {
 		r := zebin.Relocation{Offset: e.Off, Type: zebin.RelocationType(elf.R_TYPE64(e.Info)), Addend: e.Addend}
 		symbol := int(elf.R_SYM64(e.Info))
-		size := uint64(len(content))
-		if r.Type < zebin.Address64 || r.Type > zebin.AddressHigh32 || symbol >= len(f.symbols) || r.Offset > size || r.Type.Size() > size-r.Offset {
+		if !patches(r, content) || symbol >= len(f.symbols) {
 			return nil, fmt.Errorf("section %q has a bad relocation", name)
 		}
 		r.Target, ok = f.segmentOf(f.symbols[symbol])
@@ -150,4 +149,10 @@ func (f *elfFile) relocations(name string, addsToContent bool) ([]zebin.Relocati
 		relocations = append(relocations, r)
 	}
 	return relocations, nil
+}
+
+// patches reports whether a relocation is of a known type and lies within some content.
+func patches(r zebin.Relocation, content []byte) bool {
+	size := uint64(len(content))
+	return r.Type >= zebin.Address64 && r.Type <= zebin.AddressHigh32 && r.Offset <= size && r.Type.Size() <= size-r.Offset
 }

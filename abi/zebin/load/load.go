@@ -8,7 +8,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"clhost/abi/bytestream"
@@ -92,37 +91,6 @@ func readNotes(p *zebin.Program, notes []byte) error {
 	}
 	if r.Failed || p.ProductFamily|p.CoreFamily == 0 {
 		return errors.New("it names no device")
-	}
-	return nil
-}
-
-// readClhost reads clhost's own section. Every version starts with the compiler's
-// id, which is all that a reader needs to decide on a rebuild from SPIR-V.
-func readClhost(p *zebin.Program, section []byte) error {
-	if section == nil {
-		return nil
-	}
-	r := &bytestream.Reader{Rest: section}
-	version := r.Uint()
-	p.Compiler = r.Text()
-	if version == zebin.FormatVersion {
-		p.Device = r.Text()
-		p.Files = bytestream.List(r, r.Text)
-		for i := range p.Kernels {
-			var offset uint64
-			k := &p.Kernels[i]
-			k.Lines = bytestream.List(r, func() zebin.Line {
-				offset += uint64(uint32(r.Uint()))
-				return zebin.Line{Offset: uint32(offset), File: uint32(r.Uint()), Line: uint32(r.Uint())}
-			})
-			unknownFile := func(l zebin.Line) bool { return int(l.File) >= len(p.Files) }
-			if offset > uint64(len(k.Code)) || slices.ContainsFunc(k.Lines, unknownFile) {
-				r.Failed = true
-			}
-		}
-	}
-	if r.Failed || p.Compiler == "" {
-		return errors.New("section " + zebin.ClhostSection + " is damaged")
 	}
 	return nil
 }

@@ -49,6 +49,44 @@ func TestRoundTrip(t *testing.T) {
 	assert.Equal(t, uint32(6), binary.LittleEndian.Uint32(k.Code[12:]))
 }
 
+func narrowSample() *zebin.Program {
+	p := sample()
+	k := &p.Kernels[0]
+	k.Env.SIMD, k.PerThread[0].Size, k.Memory = 32, 128, nil
+	k.Narrow = &zebin.NarrowCode{
+		SIMD: 16, ScratchBytes: 2048, Code: make([]byte, 16), Lines: []zebin.Line{{Offset: 8, Line: 5}},
+		Relocations: []zebin.Relocation{{Offset: 4, Type: zebin.AddressHigh32, Target: zebin.GlobalSegment, Addend: -8}},
+	}
+	return p
+}
+
+func TestNarrowCodeRoundTrip(t *testing.T) {
+	got, err := Program(zebin.Write(narrowSample()))
+	require.NoError(t, err)
+	assert.Equal(t, narrowSample(), got)
+
+	k := got.Kernels[0].Narrowed()
+	assert.Equal(t, []uint32{16, 2, 2048}, []uint32{k.Env.SIMD, k.LocalIDDimensions(), k.ScratchBytes()})
+}
+
+func TestDamagedNarrowCodeIsRefused(t *testing.T) {
+	for what, damage := range map[string]func(k *zebin.Kernel){
+		"odd width":      func(k *zebin.Kernel) { k.Narrow.SIMD = 3 },
+		"no narrower":    func(k *zebin.Kernel) { k.Narrow.SIMD = 32 },
+		"no code":        func(k *zebin.Kernel) { k.Narrow = &zebin.NarrowCode{SIMD: 16} },
+		"scratch space":  func(k *zebin.Kernel) { k.Narrow.ScratchBytes = 1 << 31 },
+		"patch's place":  func(k *zebin.Kernel) { k.Narrow.Relocations[0].Offset = 13 },
+		"patch's target": func(k *zebin.Kernel) { k.Narrow.Relocations[0].Target = zebin.SegmentCount },
+		"line":           func(k *zebin.Kernel) { k.Narrow.Lines[0].File = 1 },
+		"private memory": func(k *zebin.Kernel) { k.Memory = []zebin.MemoryBuffer{zebin.Private(100)} },
+	} {
+		p := narrowSample()
+		damage(&p.Kernels[0])
+		_, err := Program(zebin.Write(p))
+		assert.ErrorContains(t, err, "damaged", what)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	for message, damage := range map[string]func(p *zebin.Program, k *zebin.Kernel){
 		"names no device":       func(p *zebin.Program, _ *zebin.Kernel) { p.ProductFamily = 0 },
@@ -135,6 +173,7 @@ func TestIntelsBinary(t *testing.T) {
 
 func FuzzProgram(f *testing.F) {
 	f.Add(zebin.Write(sample()))
+	f.Add(zebin.Write(narrowSample()))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		p, err := Program(data)
 		if err != nil {
@@ -145,6 +184,9 @@ func FuzzProgram(f *testing.F) {
 		}
 		for _, k := range p.Kernels {
 			zebin.Relocate(append([]byte{}, k.Code...), k.Relocations, [zebin.SegmentCount]uint64{})
+			if n := k.Narrow; n != nil {
+				zebin.Relocate(append([]byte{}, n.Code...), n.Relocations, [zebin.SegmentCount]uint64{})
+			}
 			for _, a := range k.Payload {
 				require.LessOrEqual(t, a.Offset+a.Size, k.CrossThreadBytes())
 				require.True(t, !a.Type.OfArgument() || int(a.Index) < len(k.Args))

@@ -14,7 +14,7 @@ const maxPayloadBytes = 96 * isa.RegBytes
 
 // LocalIDBytes is the room that one dimension's local ids take. After r0 a thread
 // finds all three, as Intel's driver always sends them, then the cross-thread payload.
-func LocalIDBytes(width int) int { return max(2*width, isa.RegBytes) }
+func LocalIDBytes(width int) int { return int(zebin.LocalIDBytes(uint32(width))) }
 
 // A binding is an argument's index in the binding table or the sampler table.
 type binding struct {

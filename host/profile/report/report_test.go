@@ -66,7 +66,7 @@ func TestAPhysicalGPUGivesTimesAndSaysWhatNeedsTheSimulator(t *testing.T) {
 
 func TestNamesStayText(t *testing.T) {
 	dir := t.TempDir()
-	newRecorder(t, dir).Measured(&zebin.Kernel{Name: "</title><img src=x>\"\x1b[2J\n"}, batch.Times{Start: 1, End: 2})
+	newRecorder(t, dir).Measured(batch.Times{Code: &zebin.Kernel{Name: "</title><img src=x>\"\x1b[2J\n"}, Start: 1, End: 2})
 	assert.NotRegexp(t, "<img|<a>", text(t, dir, writePage))
 	assert.Contains(t, text(t, dir, Table), `</title><img src=x>" [2J`+"\n")
 }
@@ -75,8 +75,8 @@ func TestProcessesAddUpEvenIfKilled(t *testing.T) {
 	dir := t.TempDir()
 	for range 2 {
 		r := newRecorder(t, dir)
-		r.Measured(&zebin.Kernel{Name: "k"}, batch.Times{Start: 1000, End: 3000})
-		r.Measured(&zebin.Kernel{Name: "k"}, batch.Times{Start: 4000, End: 9000})
+		r.Measured(batch.Times{Code: &zebin.Kernel{Name: "k"}, Start: 1000, End: 3000})
+		r.Measured(batch.Times{Code: &zebin.Kernel{Name: "k"}, Start: 4000, End: 9000})
 	}
 	log := must(filepath.Glob(filepath.Join(dir, "*.log")))[0]
 	require.NoError(t, os.Truncate(log, must(os.Stat(log)).Size()-5))
