@@ -15,9 +15,8 @@ const LineBytes = 64
 const CodeCacheBytes = 48 << 10
 
 const (
-	samplerCacheBytes   = 32 << 10
-	localPerSubslice    = 64 << 10
-	barriersPerSubslice = 16
+	samplerCacheBytes = 32 << 10
+	localPerSubslice  = 64 << 10
 )
 
 // Latencies, in cycles.

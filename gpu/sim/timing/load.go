@@ -1,5 +1,7 @@
 package timing
 
+import "clhost/gpu/device"
+
 // A Load is how many cycles a launch kept each kind of unit busy, by the average unit of that kind.
 type Load struct {
 	FPUs uint64
@@ -48,8 +50,8 @@ func (l *Launch) limitBy(g Group) {
 	}
 	m, threads := l.model, len(g.Threads)
 	groups, cause := m.EUsPerSubslice*m.threadsPerEU/threads, OutOfSlots
-	if g.Barrier && barriersPerSubslice < groups {
-		groups, cause = barriersPerSubslice, OutOfBarriers
+	if g.Barrier && device.SubsliceBarriers < groups {
+		groups, cause = device.SubsliceBarriers, OutOfBarriers
 	}
 	if g.LocalBytes > 0 && localPerSubslice/g.LocalBytes < groups {
 		groups, cause = localPerSubslice/g.LocalBytes, OutOfLocalMemory

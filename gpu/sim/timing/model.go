@@ -35,7 +35,7 @@ func New(d *device.Device, clock *Clock) *Model {
 		m.subslices = append(m.subslices, subslice{
 			units:    make([]executionUnit, m.EUsPerSubslice),
 			textures: newCache(samplerCacheBytes), code: newCache(CodeCacheBytes),
-			slots: m.EUsPerSubslice * m.threadsPerEU, localBytes: localPerSubslice, barriers: barriersPerSubslice,
+			slots: m.EUsPerSubslice * m.threadsPerEU, localBytes: localPerSubslice, barriers: device.SubsliceBarriers,
 		})
 	}
 	m.threads = make([]thread, m.EUs()*m.threadsPerEU)
