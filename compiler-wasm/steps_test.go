@@ -60,7 +60,7 @@ func TestSkippingAStepChangesSomeCode(t *testing.T) {
 		require.True(t, reply.OK, reply.Log)
 		program, err := load.Program(reply.Binary)
 		require.NoError(t, err)
-		return fmt.Sprint(program.Kernels[0].Code, program.Kernels[0].Narrow)
+		return string(program.Kernels[0].Code) + fmt.Sprint(program.Kernels[0].Narrow)
 	}
 	for _, step := range abi.StepNames() {
 		changes := func(source string) bool { return code(source, "") != code(source, "-clhost-skip="+step) }
