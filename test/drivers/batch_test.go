@@ -35,7 +35,7 @@ var differences = map[string]string{
 	`^PIPELINE_SELECT: Mask Bits$`:                                          "on Gen11 Intel also writes the media sampler's power gate, with its default",
 	`^RENDER_SURFACE_STATE \d: Coherency Type$`:                             "coherence while a kernel runs serves fine-grained sharing; we flush after each launch",
 	`^RENDER_SURFACE_STATE \d: Shader Channel Select`:                       "we leave channels in place, and the format supplies the missing ones",
-	`^RENDER_SURFACE_STATE 0: (Tile Mode|Surface QPitch)$`:                  "our images are linear, so that they map without a copy; only arrays use QPitch",
+	`^RENDER_SURFACE_STATE 0: Surface QPitch$`:                              "only arrays use QPitch",
 	`^SAMPLER_STATE 0: (Max LOD|Mip Mode Filter|Trilinear Filter Quality)$`: "our images have one level",
 }
 
@@ -81,13 +81,22 @@ func lastDispatch(t *testing.T, path string) map[string]uint64 {
 // The application checks the results, and the test compares the two batches.
 func TestOurBatchAgainstIntels(t *testing.T) {
 	launch, needed := buildC(t, "launch", "-lOpenCL"), map[string]bool{}
+	// Both drivers must run the same code, and only ours knows of narrow code.
+	builds := []struct {
+		compiler string
+		options  map[string]string // by driver
+	}{
+		{intel, nil},
+		{ours, map[string]string{ours: "-clhost-skip=narrow"}},
+		{ours, map[string]string{intel: "-clhost-simd=16"}},
+	}
 	for _, device := range []string{"bdw", "cfl", "icllp"} {
-		for _, compiler := range makers {
-			binary := filepath.Join(t.TempDir(), "launch.bin")
-			run(t, nil, compilation(compiler, device, "testdata/launch.cl", "", binary)...)
+		for _, build := range builds {
 			batches, fields := map[string]map[string]uint64{}, map[string]uint64{}
 			for _, driver := range makers {
-				trace := binary + "." + driver
+				binary := filepath.Join(t.TempDir(), "launch.bin")
+				run(t, nil, compilation(build.compiler, device, "testdata/launch.cl", build.options[driver], binary)...)
+				trace := binary + ".trace"
 				assert.Empty(t, run(t, []string{"CLHOST_TRACE=" + trace}, under(driver, device, launch, binary)...))
 				batches[driver] = lastDispatch(t, trace)
 				maps.Copy(fields, batches[driver])
@@ -102,7 +111,7 @@ func TestOurBatchAgainstIntels(t *testing.T) {
 					}
 				}
 				if !explained {
-					t.Errorf("%s, %s's binary: %s is %#x for us and %#x for Intel", device, compiler, field, a, b)
+					t.Errorf("%s, %v: %s is %#x for us and %#x for Intel", device, build, field, a, b)
 				}
 			}
 		}
