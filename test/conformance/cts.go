@@ -62,10 +62,10 @@ func ctsJobs() (jobs []job) {
 }
 
 func harnessVerdicts(output string, ok bool) verdicts {
-	results := verdicts{}
+	results, lines := verdicts{}, "\n"+output
 	for _, m := range harnessResult.FindAllStringSubmatch(output, -1) {
 		// Tests say such things of their own parts too; the harness announces a test first.
-		if strings.Contains(output, "\n"+m[1]+"...\n") {
+		if strings.Contains(lines, "\n"+m[1]+"...") {
 			results[m[1]] = map[string]verdict{"passed": passed, "FAILED": failed, "test not supported": skipped,
 				"test currently not implemented": skipped}[m[2]]
 		}
