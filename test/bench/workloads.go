@@ -98,7 +98,8 @@ func setAside() []workload {
 			"gegl in.png -o out.png -- gaussian-blur std-dev-x=2 std-dev-y=2 filter=fir brightness-contrast contrast=1.2 snn-mean radius=2 vignette")},
 		{name: "x264/lookahead", prepare: film("1280x720", "6", "in.y4m"), command: strings.Fields("x264 --quiet --opencl --threads 1 -o out.264 in.y4m")},
 		{name: "sasmodels/shapes", environment: []string{"SAS_DLL_PATH=."}, command: applications.DebianScript("scattering.py")},
-		{name: "pyfai/rings", command: applications.DebianScript("diffraction.py")},
+		// pyFAI reads a buffer that it never writes, and Intel's driver takes that from malloc, which this makes clear it.
+		{name: "pyfai/rings", environment: []string{"MALLOC_PERTURB_=255"}, command: applications.DebianScript("diffraction.py")},
 		{name: "silx/tomography", command: applications.DebianScript("tomography.py")},
 	}
 	for i := range all {
